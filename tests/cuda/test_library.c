@@ -38,8 +38,9 @@ static cudaError_t increment(cudaStream_t stream, int *x, size_t count, size_t s
     call_require_stream(&call, stream);
     struct operand operand =
         operand_vector("x", OPERAND_READ | OPERAND_WRITTEN | use, x, sizeof *x, count, step);
-    library_queue(&call, &operand, 1, increment_now, &(struct increment){x, count, step},
-                  sizeof(struct increment));
+    library_queue(&call, &operand, 1,
+                  (struct library_work){increment_now, &(struct increment){x, count, step},
+                                        .size = sizeof(struct increment)});
     return call_end(&call);
 }
 
@@ -79,7 +80,8 @@ TEST(a_library_can_read_ahead) {
     int *x = new_zeros(COUNT), seen = 0;
     increment(NULL, x, 1, 1, 0);
     struct call call = call_begin("peek");
-    assert_true(library_read_ahead(&call, &seen, x, sizeof seen, "x"));
+    library_queue_reading(&call, &seen, x, sizeof seen, "x");
+    assert_true(library_run_ahead(&call));
     call_end(&call);
     assert_int_equal(seen, 1);
 }
@@ -166,7 +168,7 @@ static void meet(const void *unused) {
 static void *queue_meeting(void *unused) {
     struct call call = call_begin("meet");
     call_require_stream(&call, cudaStreamPerThread);
-    library_queue(&call, NULL, 0, meet, "", 1);
+    library_queue(&call, NULL, 0, (struct library_work){meet, "", .size = 1});
     call_end(&call);
     cudaStreamSynchronize(cudaStreamPerThread);
     return unused;

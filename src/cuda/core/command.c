@@ -73,7 +73,7 @@ static int compare_reaches(const void *left, const void *right) {
 }
 
 /* Into the order in which the engine, too, locks storages. */
-static void merge_reaches(struct command *command) {
+void command_merge_reaches(struct command *command) {
     struct reach *reach = command->reach.items;
     size_t kept = 0;
     if (command->reach.count > 1) qsort(reach, command->reach.count, sizeof *reach, compare_reaches);
@@ -90,7 +90,7 @@ static void merge_reaches(struct command *command) {
 }
 
 bool command_claim(struct command *command) {
-    merge_reaches(command);
+    command_merge_reaches(command);
     if (!order_is_checked() || (!command->reach.count && !command->reaches_all)) return true;
     if (!all_memory) all_memory = access_log_create(0, NULL, NULL);
     bool fits = all_memory && access_log_claim(all_memory, &command->order, command->reaches_all);

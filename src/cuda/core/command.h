@@ -101,6 +101,9 @@ struct command *command_create(struct task *task);
 void command_reach(struct call *call, struct command *command, struct allocation *allocation, bool writes,
                    bool signals);
 
+/* For a `run` that has added to the reach of a command which reaches all. */
+void command_merge_reaches(struct command *command);
+
 /* For `run`. Between these two the runtime is unlocked, and the thread may use what the command reaches. */
 void command_enter(struct command *command);
 void command_leave(struct command *command);

@@ -10,7 +10,7 @@
  *     unsigned use = OPERAND_READ | OPERAND_WRITTEN;
  *     struct operand x = operand_vector("x", use, pointer, sizeof(float), count, step);
  *     struct scaling arguments = {factor, pointer, count, step};
- *     library_queue(&call, &x, 1, scale, &arguments, sizeof arguments);
+ *     library_queue(&call, &x, 1, (struct library_work){scale, &arguments, .size = sizeof arguments});
  *     call_end(&call);
  */
 #pragma once
@@ -32,12 +32,24 @@ struct operand {
     unsigned use;
     const void *start;
     size_t size, counts[2], steps[2];
+
+    /* These two make it depend on device memory, so that it is placed and checked only when the work runs.
+       That memory must be an operand too. */
+    struct operand_bases {
+        void *const *pointers; /* it stands once for each, and `start` is an offset */
+        size_t count, alignment;
+    } bases;
+    struct operand_factor {
+        const void *address; /* where this holds a zero, the operand is not used */
+        int type;
+        bool (*is_zero)(int type, const void *address);
+    } factor;
 };
 
 /* These count in elements. A step of -n reaches the same bytes as one of n. */
 static inline struct operand operand_vector(const char *name, unsigned use, const void *start,
                                             size_t element_size, size_t count, size_t step) {
-    return (struct operand){name, use, start, element_size, {count, 1}, {step * element_size, 0}};
+    return (struct operand){name, use, start, element_size, {count, 1}, .steps = {step * element_size, 0}};
 }
 
 static inline struct operand operand_matrices(const char *name, unsigned use, const void *start,
@@ -49,17 +61,23 @@ static inline struct operand operand_matrices(const char *name, unsigned use, co
                             start,
                             rows * element_size,
                             {columns, batch_count},
-                            {leading_dimension * element_size, batch_step * element_size}};
+                            .steps = {leading_dimension * element_size, batch_step * element_size}};
 }
 
-/* Unless the call has failed, or fails because of an operand, has `work` called later with a copy of
- * `arguments`. It may run on any thread, with the default floating-point mode. It must touch no device memory
- * but its operands, and make no call. */
-void library_queue(struct call *call, const struct operand *operands, size_t count,
-                   void (*work)(const void *arguments), const void *arguments, size_t size);
+/* `run` is called later with a copy of `arguments`, on any thread, with the default floating-point mode. It
+ * must touch no device memory but its operands, and make no call. */
+struct library_work {
+    void (*run)(const void *arguments);
+    const void *arguments;
+    size_t size;
+    void (*release)(const void *arguments); /* optional; called once, under the runtime's lock */
+};
 
-/* For what decides the operands, such as an array of pointers: runs the call's stream so far, and copies
- * device memory. The host does not count as having waited. False if the call fails. */
-bool library_read_ahead(struct call *call, void *to, const void *from, size_t size, const char *name);
-/* The first step of that, which only queues the copy. */
+/* Queues it, unless the call has failed, or fails because of an operand. */
+void library_queue(struct call *call, const struct operand *operands, size_t count, struct library_work work);
+
+/* Queues a copy of device memory. */
 void library_queue_reading(struct call *call, void *to, const void *from, size_t size, const char *name);
+
+/* Runs the call's stream so far. The host does not count as having waited. False if the call fails. */
+bool library_run_ahead(struct call *call);

@@ -3,7 +3,7 @@
 #include "cuda/libraries/library_call.h"
 
 #define STATUS(name, value)                                                                                  \
-    (const struct library_status[]){{value, #name, ""}, {0}}, {0}, value, value, value, value
+    (const struct library_status[]){{value, #name, ""}, {0}}, {0}, value, value, value, value, value
 
 /* These two have no others. */
 static const struct library solver_library = {STATUS(CUSOLVER_STATUS_NOT_SUPPORTED, 9)},

@@ -20,6 +20,7 @@ static int own_status(const struct library_call *call) {
     case cudaErrorInvalidValue: return call->library->invalid;
     case cudaErrorMemoryAllocation: return call->library->no_memory;
     case cudaErrorNotSupported: return call->library->unsupported;
+    case cudaErrorStreamCaptureUnsupported: return call->library->uncapturable;
     default: return call->library->failed;
     }
 }
@@ -61,7 +62,8 @@ static void add_operands(struct library_call *call, struct operand operand, cons
                          size_t count) {
     if (count > 2) {
         struct axis outer = axes[count - 1];
-        for (; outer.count-- && library_ok(call); operand.start = (const char *)operand.start + outer.step)
+        for (; outer.count-- && library_ok(call);
+             operand.start = (const void *)((uintptr_t)operand.start + outer.step))
             add_operands(call, operand, axes, count - 1);
         return;
     }
@@ -69,10 +71,12 @@ static void add_operands(struct library_call *call, struct operand operand, cons
     if (!ARRAY_PUSH(call->operands, operand)) call_decline(&call->call, cudaErrorMemoryAllocation);
 }
 
-void library_use(struct library_call *call, const char *name, unsigned use, const void *start,
-                 size_t element_size, const struct axis *axes, size_t axis_count) {
+void library_use(struct library_call *call, struct operand operand, const struct axis *axes,
+                 size_t axis_count) {
+    const char *name = operand.name;
+    const void *start = operand.start;
     struct axis sorted[MOST_AXES];
-    size_t count = 0, kept = 0;
+    size_t count = 0, kept = 0, element_size = operand.size;
     uintptr_t first = (uintptr_t)start;
     double span = 0;
     for (const struct axis *axis = axes; axis < axes + axis_count; axis++) {
@@ -90,7 +94,7 @@ void library_use(struct library_call *call, const char *name, unsigned use, cons
         count++;
     }
     qsort(sorted, count, sizeof *sorted, by_step);
-    struct operand operand = {name, use, (const void *)first, element_size, {1, 1}, {0, 0}};
+    operand.start = (const void *)first;
     for (size_t i = 0; i < count; i++) {
         if (!kept && (size_t)sorted[i].step <= operand.size)
             operand.size += (sorted[i].count - 1) * sorted[i].step;
@@ -104,13 +108,15 @@ void library_use(struct library_call *call, const char *name, unsigned use, cons
 
 void library_submit(struct library_call *call, void (*work)(const void *arguments), const void *arguments,
                     size_t size) {
-    library_queue(&call->call, call->operands.items, call->operands.count, work, arguments, size);
+    library_queue(&call->call, call->operands.items, call->operands.count,
+                  (struct library_work){work, arguments, .size = size});
     call->operands.count = 0;
 }
 
-bool library_catch_up(struct library_call *call) {
-    char nothing = 0;
-    return library_read_ahead(&call->call, &nothing, &nothing, 0, "");
+struct origin origin_of(const struct library_call *call) {
+    struct origin origin = {.function = call->call.name};
+    caller_capture(&origin.place);
+    return origin;
 }
 
 struct delivery {
@@ -137,7 +143,7 @@ void library_deliver(struct library_call *call, const char *name, void *to, void
     if (!staged) return;
     struct delivery *delivery = (void *)((char *)staged - offsetof(struct delivery, bytes));
     delivery->to = to;
-    library_use(call, name, OPERAND_WRITTEN, to, delivery->element_size,
+    library_use(call, element_operand(name, OPERAND_WRITTEN, to, delivery->element_size),
                 &(struct axis){(int64_t)(delivery->size / delivery->element_size), 1}, 1);
     library_submit(call, deliver, delivery, sizeof *delivery + delivery->size);
     free(delivery);

@@ -16,7 +16,7 @@ struct library {
     const struct library_status *statuses; /* up to one without a name */
     int version[3];
     /* What the runtime's failures become. */
-    int invalid, no_memory, unsupported, failed;
+    int invalid, no_memory, unsupported, failed, uncapturable;
 };
 
 extern const struct library blas_library, fft_library, rand_library, sparse_library;
@@ -48,16 +48,25 @@ struct axis {
 };
 enum { MOST_AXES = 4 };
 
-/* Adds an operand that is a box of elements. It must be aligned to one. */
-void library_use(struct library_call *call, const char *name, unsigned use, const void *start,
-                 size_t element_size, const struct axis *axes, size_t axis_count);
+/* Adds a box of elements, given its first. It must be aligned to one. */
+void library_use(struct library_call *call, struct operand operand, const struct axis *axes,
+                 size_t axis_count);
+
+static inline struct operand element_operand(const char *name, unsigned use, const void *start, size_t size) {
+    return operand_vector(name, use, start, size, 1, 0);
+}
 
 /* Queues work on the operands so far, and forgets them. */
 void library_submit(struct library_call *call, void (*work)(const void *arguments), const void *arguments,
                     size_t size);
 
-/* Runs the call's stream so far. The host does not count as having waited. False if the call fails. */
-bool library_catch_up(struct library_call *call);
+/* For a finding that is made when the work runs. */
+struct origin {
+    const char *function;
+    struct caller place;
+};
+
+struct origin origin_of(const struct library_call *call);
 
 /* For results that are made during the call: the first gives room for them, or null with the call declined.
  * The second frees that, and queues their copy to device memory. */

@@ -1,6 +1,5 @@
 #include "cuda/libraries/matrix.h"
 
-#include "cuda/core/capture.h"
 #include "report/rules/libraries.h"
 
 #include <inttypes.h>
@@ -68,30 +67,52 @@ struct matrix matrix_operated(struct library_call *call, unsigned operation, str
 }
 
 struct matrix matrix_in_batch(struct matrix matrix, int64_t index) {
-    if (matrix.batches > 1) matrix.data = element_at(&matrix, (uint64_t)index * matrix.batch_step);
+    if (matrix.pointers)
+        matrix.data = (char *)matrix.pointers[index] + (uintptr_t)matrix.data;
+    else if (matrix.batches > 1)
+        matrix.data = element_at(&matrix, (uint64_t)index * matrix.batch_step);
+    matrix.pointers = NULL;
     matrix.batches = 1;
     return matrix;
 }
 
-void matrix_use(struct library_call *call, const struct matrix *matrix, unsigned use) {
-    if (!matrix->name || !library_ok(call)) return;
-    struct axis axes[] = {{matrix->batches, matrix->batch_step},
+struct matrix matrix_from_pointers(struct library_call *call, struct matrix matrix, const char *name,
+                                   const void *pointers, int64_t count) {
+    library_use(call, element_operand(name, OPERAND_READ, pointers, sizeof(void *)), &(struct axis){count, 1},
+                1);
+    matrix.pointers = (void *const *)pointers;
+    matrix.batches = count;
+    return matrix;
+}
+
+static void use_elements(struct library_call *call, const struct matrix *matrix, unsigned use,
+                         struct operand_factor factor) {
+    if (!matrix->name || !library_ok(call) || !matrix->batches) return;
+    struct axis axes[] = {{matrix->pointers ? 1 : matrix->batches, matrix->batch_step},
                           {matrix->rows, matrix->row_step},
                           {matrix->columns, matrix->column_step}};
-    size_t size = element_size(matrix->type);
+    struct operand operand = element_operand(matrix->name, use, matrix->data, element_size(matrix->type));
+    operand.bases = (struct operand_bases){matrix->pointers, matrix->batches, operand.size};
+    operand.factor = factor;
     if (matrix->shape == SHAPE_GENERAL) {
-        library_use(call, matrix->name, use, matrix->data, size, axes, 3);
+        library_use(call, operand, axes, 3);
         return;
     }
     struct matrix stored = matrix->row_step == 1 ? *matrix : matrix_transposed(*matrix);
     int64_t skipped = stored.shape == SHAPE_UNIT_TRIANGULAR;
-    if (stored.rows && !call_require(&call->call, stored.data, "`%s` is null", stored.name)) return;
+    if (stored.rows &&
+        !call_require(&call->call, stored.data || stored.pointers, "`%s` is null", stored.name))
+        return;
     for (int64_t column = 0; column < stored.columns && library_ok(call); column++) {
         int64_t first = stored.is_upper ? 0 : column + skipped;
         axes[1] = (struct axis){(stored.is_upper ? column + 1 - skipped : stored.rows) - first, 1};
-        library_use(call, stored.name, use,
-                    element_at(&stored, first + (uint64_t)column * stored.column_step), size, axes, 2);
+        operand.start = element_at(&stored, first + (uint64_t)column * stored.column_step);
+        library_use(call, operand, axes, 2);
     }
+}
+
+void matrix_use(struct library_call *call, const struct matrix *matrix, unsigned use) {
+    use_elements(call, matrix, use, (struct operand_factor){0});
 }
 
 void matrices_require_product(struct library_call *call, const struct matrix *a, const struct matrix *b,
@@ -131,7 +152,8 @@ void matrix_set(const struct matrix *matrix, int64_t row, int64_t column, number
 
 struct coefficient coefficient_on_device(struct library_call *call, const char *name, cudaDataType type,
                                          const void *address) {
-    if (require_type(call, type)) library_use(call, name, OPERAND_READ, address, element_size(type), NULL, 0);
+    if (require_type(call, type))
+        library_use(call, element_operand(name, OPERAND_READ, address, element_size(type)), NULL, 0);
     return (struct coefficient){.name = name, .address = address, .type = type};
 }
 
@@ -151,11 +173,13 @@ number coefficient_value(const struct coefficient *scalar) {
     return scalar->address ? element_load(scalar->type, scalar->address) : scalar->value;
 }
 
+static bool is_zero(int type, const void *address) {
+    return element_load((cudaDataType)type, address) == 0;
+}
+
 void matrix_use_scaled(struct library_call *call, const struct matrix *matrix,
                        const struct coefficient *scalar) {
-    number value = scalar->address ? 1 : scalar->value, copy = 0;
-    if (scalar->address && !call_graph(&call->call) &&
-        library_read_ahead(&call->call, &copy, scalar->address, element_size(scalar->type), scalar->name))
-        value = element_load(scalar->type, &copy);
-    if (value != 0) matrix_use(call, matrix, OPERAND_READ);
+    if (!coefficient_is_zero(scalar))
+        use_elements(call, matrix, OPERAND_READ,
+                     (struct operand_factor){scalar->address, scalar->type, is_zero});
 }

@@ -20,6 +20,7 @@ struct matrix {
     int64_t batches, batch_step;
     enum matrix_shape shape;
     bool is_upper, is_conjugated;
+    void *const *pointers; /* in device memory, if the batch is given so; `data` is then an offset */
 };
 
 /* These check their arguments. With a negative step, the vector starts at its far end. */
@@ -35,6 +36,10 @@ struct matrix matrix_operated(struct library_call *call, unsigned operation, str
 struct matrix matrix_transposed(struct matrix matrix);
 struct matrix matrix_conjugated(struct matrix matrix);
 struct matrix matrix_in_batch(struct matrix matrix, int64_t index); /* a lone one serves every index */
+
+/* The batch that an array of pointers gives. It makes an operand of that. */
+struct matrix matrix_from_pointers(struct library_call *call, struct matrix matrix, const char *name,
+                                   const void *pointers, int64_t count);
 
 /* Makes an operand of the elements that it stores. */
 void matrix_use(struct library_call *call, const struct matrix *matrix, unsigned use);
@@ -71,7 +76,6 @@ static inline bool coefficient_is_zero(const struct coefficient *scalar) {
     return !scalar->address && scalar->value == 0;
 }
 
-/* What a scalar of 0 multiplies is not read, so it is no operand. Where the scalar is in device memory, the
- * stream is run so far to find out. */
+/* What a scalar of 0 multiplies is not read, so it is no operand. */
 void matrix_use_scaled(struct library_call *call, const struct matrix *matrix,
                        const struct coefficient *scalar);

@@ -44,6 +44,36 @@ SCENARIO(pointers_on_the_host) {
     cublasSgemmBatched(blas(), N, N, 2, 2, 2, &one, as, 2, as, 2, &zero, cs, 2, 1); //! pointers_on_the_host: cuda-copy-bounds
 }
 
+SCENARIO(short_matrix_behind_a_pointer) {
+    float **as = on_device(std::vector<float *>{zeros<float>(4), zeros<float>(4 - faulty)});
+    float **cs = on_device(std::vector<float *>{unset(4), unset(4)});
+    cublasSgemmBatched(blas(), N, N, 2, 2, 2, &one, as, 2, as, 2, &zero, cs, 2, 2); //! short_matrix_behind_a_pointer: cuda-copy-bounds
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(one_result_twice) {
+    float *a = zeros<float>(4), *c = unset(8);
+    float **as = on_device(std::vector<float *>{a, a}), **cs = on_device(std::vector<float *>{c, c + 4 * !faulty});
+    cublasSgemmBatched(blas(), N, N, 2, 2, 2, &one, as, 2, as, 2, &zero, cs, 2, 2); //! one_result_twice: operand-overlap
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(matrix_behind_a_pointer_in_another_stream) {
+    cudaStream_t stream;
+    cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    float *a = zeros<float>(4), *spare = unset(4);
+    float **as = on_device(std::vector<float *>{a}), **cs = on_device(std::vector<float *>{unset(4)});
+    cudaDeviceSynchronize();
+    fill<<<1, 4, 0, stream>>>(faulty ? a : spare);
+    cublasSgemmBatched(blas(), N, N, 2, 2, 2, &one, as, 2, as, 2, &zero, cs, 2, 1); //! matrix_behind_a_pointer_in_another_stream: stream-race
+    cudaDeviceSynchronize();
+}
+
+// Unlike gemm with a beta of 0, this keeps a NaN.
+SCENARIO(cleared_by_scaling) {
+    cublasSscal(blas(), 4, &zero, faulty ? unset(4) : zeros<float>(4), 1); //! cleared_by_scaling: uninitialised-use
+}
+
 SCENARIO(unset_addend) {
     float *a = zeros<float>(16), *c = unset(16);
     cublasSgemm(blas(), N, N, 4, 4, 4, &one, a, 4, a, 4, faulty ? &one : &zero, c, 4); //! unset_addend: uninitialised-use
@@ -103,6 +133,16 @@ SCENARIO(no_room_for_the_spectrum) {
     cufftExecR2C(plan, x, (cufftComplex *)x); //! no_room_for_the_spectrum: cuda-copy-bounds
 }
 
+SCENARIO(spectrum_before_the_plan_goes) {
+    cufftHandle plan;
+    cufftComplex *spectrum;
+    cudaMallocManaged(&spectrum, 4 * sizeof *spectrum);
+    cufftPlan1d(&plan, 4, CUFFT_C2C, 1);
+    cufftExecC2C(plan, zeros<cufftComplex>(4), spectrum, CUFFT_FORWARD);
+    if (!faulty) cufftDestroy(plan);
+    if (*(volatile float *)spectrum == 1) exit(3); //! spectrum_before_the_plan_goes: missing-synchronisation
+}
+
 SCENARIO(destroyed_plan) {
     cufftHandle plan;
     cufftPlan2d(&plan, 2, 2, CUFFT_C2C);
@@ -135,6 +175,6 @@ SCENARIO(descending_offsets) {
                       CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F);
     cusparseCreateDnVec(&x, 3, zeros<float>(3), CUDA_R_32F);
     cusparseCreateDnVec(&y, 3, unset(3), CUDA_R_32F);
-    cusparseSpMV(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix, x, &zero, y, CUDA_R_32F, CUSPARSE_SPMV_ALG_DEFAULT, 0); //! descending_offsets: sparse-index
+    cusparseSpMV(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix, x, &zero, y, CUDA_R_32F, CUSPARSE_SPMV_ALG_DEFAULT, unset(64)); //! descending_offsets: sparse-index
     cusparseDestroySpMat(matrix);
 }

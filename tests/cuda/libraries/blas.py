@@ -130,7 +130,8 @@ def check_halves(letter: str, dtype: Any, upper: int, side: int, operation: int)
     blas(f"{letter}{kind}rk_v2", upper, flip * side, *factor.shape, alpha, *b.matrix, beta, *a.matrix)
     blas(f"{letter}{kind}r_v2", upper, order, alpha, *x.matrix, *a.matrix)
     both = np.column_stack([factor, x.values])
-    a.holds(half(alpha * both @ operated(flip, both) + beta * whole) + a.values - half(a.values))
+    updated = half(alpha * both @ operated(flip, both) + beta * whole) + a.values - half(a.values)
+    a.holds(a.values if (alpha, beta) == (0, 1) else updated)
 
 
 def check_factorisation(letter: str, dtype: Any) -> None:
@@ -145,7 +146,8 @@ def check_factorisation(letter: str, dtype: Any) -> None:
 
 
 def check_mixed(given: Any, result: Any, scale: Any, compute: int) -> None:
-    a, b, c = Operand(numbers(given, M, K)), Operand(numbers(given, K, N)), Operand(numbers(result, M, N))
+    a, b = Operand(numbers(given, M, K), [1, 8]), Operand(numbers(given, K, N), [1, 4])
+    c = Operand(numbers(result, M, N))
     typed = [(it.address, TYPES[it.values.dtype.name], it.steps[1]) for it in (a, b, c)]
     factors = Operand(np.array([2, -3], scale))
     blas("SetPointerMode_v2", 1)
@@ -178,7 +180,9 @@ def check_epilogues() -> None:
         (192, plain * slope),
     ]:
         operation = make("cublasLtMatmulDescCreate", 68, 0)
-        small, large = [(3, 1), (7, epilogue)], [(8, bias.address), (11, kept.address), (12, kept.steps[1])]
+        small = [(3, 1), (7, epilogue)]
+        large = [(8, bias.address)] if epilogue & 4 else []
+        large += [(11, kept.address), (12, kept.steps[1])] if epilogue & 128 else []
         for size, attributes in ((4, small), (8, large)):
             for attribute, value in attributes:
                 call("cublasLtMatmulDescSetAttribute", operation, attribute, np.int64(value), size)

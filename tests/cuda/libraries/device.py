@@ -1,4 +1,5 @@
-"""Calls of the toolkit's libraries on NumPy arrays, which are copied to the device and back."""
+"""Calls of the toolkit's libraries on NumPy arrays, which are copied to the device and back.
+With CUDA_HOME at NVIDIA's toolkit, the scripts here try its libraries on a GPU."""
 
 import ctypes
 import os
@@ -6,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-LIBRARY = ctypes.CDLL(os.environ["CUDA_HOME"] + "/lib64/libcudart.so.13")
+for NAME in ("cudart", "cublasLt", "cublas", "cufft", "cusparse"):
+    ctypes.CDLL(f"{os.environ['CUDA_HOME']}/lib64/lib{NAME}.so", ctypes.RTLD_GLOBAL)
+LIBRARY = ctypes.CDLL(None)
 RANDOM = np.random.default_rng(1)
 TYPES = {"float32": 0, "float64": 1, "float16": 2, "int8": 3, "complex64": 4, "complex128": 5, "int32": 10}
 

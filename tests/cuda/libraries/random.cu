@@ -1,5 +1,6 @@
 // Built by a C++ compiler with NVIDIA's cuRAND 10.4, whose generators then run on the host, this printed random.expected.
 // Built as CUDA it uses the device's, and requires that kernels draw the same numbers.
+#include <cassert>
 #include <cmath>
 #include <cstdio>
 #include <curand.h>

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from device import RANDOM, TYPES, Operand, call, make, numbers, operated
 
-HANDLE = make("cusparseCreate")
+HANDLE, AREA = make("cusparseCreate"), make("cudaMalloc", 1 << 20)
 
 
 def compress(matrix: Any, form: str, index: Any, base: int) -> list[Any]:
@@ -53,20 +53,23 @@ def check(dtype: Any, index: Any, base: int, form: str, operation: int) -> None:
     rows, columns = applied.shape
     x, y = Operand(numbers(dtype, columns)), Operand(numbers(dtype, rows))
     given, result = (make("cusparseCreateDnVec", it.count, it.address, code) for it in (x, y))
-    call("cusparseSpMV", HANDLE, operation, alpha, a, given, beta, result, code, 0, 0)
+    call("cusparseSpMV", HANDLE, operation, alpha, a, given, beta, result, code, 0, AREA)
     y.holds(alpha * applied @ x.values + beta * y.values)
     (given, b), (result, c) = (
         dense(numbers(dtype, 3, columns), by_rows),
         dense(numbers(dtype, rows, 3), by_rows),
     )
-    call("cusparseSpMM", HANDLE, operation, 1, alpha, a, given, beta, result, code, 0, 0)
+    call("cusparseSpMM", HANDLE, operation, 1, alpha, a, given, beta, result, code, 0, AREA)
     c.holds(alpha * applied @ b.values.T + beta * c.values)
 
     (left, b), (right, c) = dense(numbers(dtype, 6, 3), by_rows), dense(numbers(dtype, 3, 7), by_rows)
-    call("cusparseSDDMM", HANDLE, 0, 0, alpha, left, right, beta, a, code, 0, 0)
+    wanted = matrix
+    if form == "Csr":
+        call("cusparseSDDMM", HANDLE, 0, 0, alpha, left, right, beta, a, code, 0, AREA)
+        wanted = alpha * b.values @ c.values * (matrix != 0) + beta * matrix
     result, whole = dense(numbers(dtype, 6, 7), by_rows)
-    call("cusparseSparseToDense", HANDLE, a, result, 0, 0)
-    whole.holds(alpha * b.values @ c.values * (matrix != 0) + beta * matrix)
+    call("cusparseSparseToDense", HANDLE, a, result, 0, AREA)
+    whole.holds(wanted)
 
 
 def check_two_sparse(base: int) -> None:
@@ -78,8 +81,9 @@ def check_two_sparse(base: int) -> None:
     )
     common = (HANDLE, 0, 0, np.float32(2), a, b, np.float32(0), c, 0, 0, product)
     size = np.zeros(1, np.int64)
-    call("cusparseSpGEMM_compute", *common, size, 0)
-    call("cusparseSpGEMM_compute", *common, size, make("cudaMalloc", int(size[0])))
+    for step in ("workEstimation", "compute"):
+        call("cusparseSpGEMM_" + step, *common, size, 0)
+        call("cusparseSpGEMM_" + step, *common, size, make("cudaMalloc", int(size[0])))
     call("cusparseSpMatGetSize", c, size, size, size)
     wanted = compress(2 * left @ right, "Csr", np.int32, base)
     assert size[0] == len(wanted[2])
@@ -91,7 +95,7 @@ def check_two_sparse(base: int) -> None:
 
 
 for FORM, OPERATION in itertools.product(("Csr", "Csc", "Coo"), range(3)):
-    check(np.float32, np.int32, 0, FORM, OPERATION)
+    check(np.float32, np.int32, 0, FORM, min(OPERATION, 1))
     check(np.complex128, np.int64, 1, FORM, OPERATION)
 check_two_sparse(0)
 check_two_sparse(1)

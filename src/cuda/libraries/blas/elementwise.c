@@ -47,6 +47,17 @@ void blas_sum(struct library_call *call, struct coefficient alpha, struct matrix
     submit(call, sum, (struct arguments){a, b, c, alpha, .beta = beta});
 }
 
+static void scale(const void *arguments) {
+    const struct arguments *it = arguments;
+    number alpha = coefficient_value(&it->alpha);
+    for (int64_t i = 0; i < it->a.rows; i++) matrix_set(&it->a, i, 0, times(alpha, matrix_get(&it->a, i, 0)));
+}
+
+void blas_scale(struct library_call *call, struct coefficient alpha, struct matrix x) {
+    matrix_use(call, &x, OPERAND_READ | OPERAND_WRITTEN);
+    submit(call, scale, (struct arguments){x, .alpha = alpha});
+}
+
 static void scale_rows(const void *arguments) {
     const struct arguments *it = arguments;
     for (int64_t column = 0; column < it->c.columns; column++)
@@ -131,6 +142,10 @@ static void reduce(const void *arguments) {
 
 void blas_reduce(struct library_call *call, enum reduction reduction, struct matrix x, struct matrix y,
                  struct matrix result) {
+    if (!x.rows && !call->scalars_on_device && library_ok(call) && result.data && !arena_holds(result.data)) {
+        matrix_set(&result, 0, 0, 0); /* with no wait */
+        return;
+    }
     matrix_use(call, &x, OPERAND_READ);
     matrix_use(call, &y, OPERAND_READ);
     matrix_use(call, &result, OPERAND_WRITTEN | (call->scalars_on_device ? 0 : OPERAND_ANYWHERE));
@@ -138,8 +153,7 @@ void blas_reduce(struct library_call *call, enum reduction reduction, struct mat
     submit(call, reduce, (struct arguments){x, y, result, .reduction = reduction});
 }
 
-static void factorise(const void *arguments) {
-    const struct arguments *it = arguments;
+static void factorise_one(const struct arguments *it) {
     const struct matrix *a = &it->a;
     int64_t first_zero = 0;
     for (int64_t step = 0; step < a->rows; step++) {
@@ -163,7 +177,15 @@ static void factorise(const void *arguments) {
     if (it->c.name) matrix_set(&it->c, 0, 0, first_zero);
 }
 
+static void factorise(const void *arguments) {
+    const struct arguments *it = arguments;
+    for (int64_t i = 0; i < it->a.batches; i++)
+        factorise_one(&(struct arguments){matrix_in_batch(it->a, i), matrix_in_batch(it->b, i),
+                                          .c = matrix_in_batch(it->c, i)});
+}
+
 void blas_factorise(struct library_call *call, struct matrix a, struct matrix pivots, struct matrix info) {
+    if (!a.rows) return;
     matrix_use(call, &a, OPERAND_READ | OPERAND_WRITTEN);
     matrix_use(call, &pivots, OPERAND_WRITTEN);
     matrix_use(call, &info, OPERAND_WRITTEN);

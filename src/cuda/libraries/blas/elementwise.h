@@ -6,6 +6,8 @@
 /* c = alpha a + beta b */
 void blas_sum(struct library_call *call, struct coefficient alpha, struct matrix a, struct coefficient beta,
               struct matrix b, struct matrix c);
+/* x = alpha x. It reads x even if alpha is 0, so a NaN stays one. */
+void blas_scale(struct library_call *call, struct coefficient alpha, struct matrix x);
 /* Each row of c is that of a, times its element of x. */
 void blas_scale_rows(struct library_call *call, struct matrix x, struct matrix a, struct matrix c);
 void blas_swap(struct library_call *call, struct matrix x, struct matrix y);

@@ -1,7 +1,9 @@
 /* cuBLAS's entry points that take no handle. */
 #include "cuda/core/transfer.h"
 #include "cuda/include/cublas_api.h"
-#include "cuda/libraries/matrix.h"
+#include "cuda/libraries/library_call.h"
+#include "report/rules/cuda.h"
+#include "report/rules/libraries.h"
 
 #include <inttypes.h>
 
@@ -10,7 +12,8 @@ const struct library blas_library = {(const struct library_status[]){ASSAY_BLAS_
                                      CUBLAS_STATUS_INVALID_VALUE,
                                      CUBLAS_STATUS_ALLOC_FAILED,
                                      CUBLAS_STATUS_NOT_SUPPORTED,
-                                     CUBLAS_STATUS_EXECUTION_FAILED};
+                                     CUBLAS_STATUS_EXECUTION_FAILED,
+                                     CUBLAS_STATUS_INTERNAL_ERROR};
 
 const char *cublasGetStatusName(cublasStatus_t status) {
     return library_status(&blas_library, status)->name;
@@ -44,8 +47,16 @@ static cublasStatus_t copy(const char *name, int64_t rows, int64_t columns, int6
     call_require(&call.call, size > 0 && from_step > 0 && to_step > 0,
                  "the element size and the steps are %" PRId64 ", %" PRId64 " and %" PRId64, size, from_step,
                  to_step);
-    matrix_by_columns(&call, "A", CUDA_R_8I, from, rows, columns, from_step);
-    matrix_by_columns(&call, "B", CUDA_R_8I, to, rows, columns, to_step);
+    cudaError_t refusal = OWN_STATUS(CUBLAS_STATUS_MAPPING_ERROR);
+    call_require(&call.call, rows >= 0 && (columns >= 0 || rows == 1), "the size is %" PRId64 " x %" PRId64,
+                 rows, columns);
+    if (columns < 0)
+        call_fail(&call.call, refusal, &rule_cuda_invalid_call, "the count is %" PRId64, columns);
+    if (columns && (from_step < rows || to_step < rows))
+        call_fail(&call.call, refusal, &rule_leading_dimension,
+                  "the leading dimensions are %" PRId64 " and %" PRId64 ", but each column has %" PRId64
+                  " elements",
+                  from_step, to_step, rows);
     struct cudaExtent box = {(size_t)rows * size, columns, 1};
     size_t from_pitch = (size_t)from_step * size, to_pitch = (size_t)to_step * size;
     if (from_step == rows && to_step == rows) {

@@ -2,6 +2,7 @@
  * members. */
 #include "cuda/include/cublasLt.h"
 #include "cuda/libraries/blas/products.h"
+#include "report/rules/cuda.h"
 
 #include <string.h>
 
@@ -182,7 +183,7 @@ static bool is_tiny(cudaDataType type) {
 }
 
 static void add_epilogue(struct library_call *call, const struct operation *operation,
-                         struct product *product) {
+                         struct product *product, bool by_rows) {
     enum { KEEPS_INPUT = CUBLASLT_EPILOGUE_GELU_AUX - CUBLASLT_EPILOGUE_GELU };
     struct epilogue *epilogue = &product->epilogue;
     const struct matrix *d = &product->d;
@@ -195,6 +196,11 @@ static void add_epilogue(struct library_call *call, const struct operation *oper
     case CUBLASLT_EPILOGUE_DGELU: epilogue->activation = ACTIVATION_GELU_SLOPE; break;
     default: call_unsupported(&call->call, "this epilogue");
     }
+    if (by_rows && operation->epilogue & (CUBLASLT_EPILOGUE_BIAS | KEEPS_INPUT))
+        call_fail(&call->call, cudaErrorNotSupported, &rule_cuda_invalid_call,
+                  "with a bias or an auxiliary matrix, `D` must go by columns");
+    call_require(&call->call, !operation->bias || operation->epilogue & CUBLASLT_EPILOGUE_BIAS,
+                 "a bias is set, but the epilogue has none");
     if (operation->epilogue & CUBLASLT_EPILOGUE_BIAS) {
         cudaDataType usual = !is_tiny(product->a.type) ? d->type
                              : d->type == CUDA_R_16F   ? CUDA_R_16F
@@ -228,10 +234,14 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle, cublasLtM
                                               cublasLtMatmulHeuristicResult_t results[], int *found) {
     struct library_call call = library_begin(&blas_library, __func__);
     call_require_pointer(&call.call, handle, "the handle");
-    find(&call, &operation_kind, operation);
+    const struct operation *how = find(&call, &operation_kind, operation);
+    if (!how) return library_end(&call);
     find(&call, &preference_kind, preference);
-    view(&call, "A", NULL, layoutA), view(&call, "B", NULL, layoutB);
-    view(&call, "C", NULL, layoutC), view(&call, "D", NULL, layoutD);
+    struct matrix a = matrix_operated(&call, how->operations[0], view(&call, "A", NULL, layoutA)),
+                  b = matrix_operated(&call, how->operations[1], view(&call, "B", NULL, layoutB)),
+                  d = view(&call, "D", NULL, layoutD);
+    view(&call, "C", NULL, layoutC);
+    matrices_require_product(&call, &a, &b, &d);
     call_require(&call.call, wanted > 0, "%d algorithms are asked for", wanted);
     if (call_require_pointer(&call.call, results, "the results") &&
         call_require_pointer(&call.call, found, "their count")) {
@@ -267,7 +277,11 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t oper
         matrices_require_product(call, &product.a, &product.b, &product.c);
     call_require(&call->call, product.c.batches == 1 || product.c.batches == product.d.batches,
                  "`C` and `D` have different batch counts");
-    add_epilogue(call, how, &product);
+    if (!library_ok(call)) return library_end(call);
+    int32_t order = ((const struct layout *)layoutD)->order;
+    call_require(&call->call, ((const struct layout *)layoutC)->order == order,
+                 "`C` and `D` differ in order");
+    add_epilogue(call, how, &product, order == CUBLASLT_ORDER_ROW);
     blas_product(call, product);
     return library_end(call);
 }

@@ -1,6 +1,8 @@
 #include "cuda/libraries/blas/products.h"
 
 #include "cuda/libraries/blas/openblas.h"
+#include "report/channel.h"
+#include "report/host.h"
 #include "report/rules/cuda.h"
 #include "report/rules/libraries.h"
 
@@ -58,13 +60,7 @@ static double multiply_one(const struct product *product, int64_t batch) {
     return largest;
 }
 
-static void multiply(const void *arguments) {
-    const struct product *product = arguments;
-    double largest = 0;
-    for (int64_t batch = 0; batch < product->d.batches; batch++)
-        largest = fmax(largest, multiply_one(product, batch));
-    if (product->epilogue.largest.name) matrix_set(&product->epilogue.largest, 0, 0, largest);
-}
+/* ---- Results that lie over something else ---- */
 
 static void check_separate(struct library_call *call, const struct matrix *result,
                            const struct matrix *factor) {
@@ -73,24 +69,85 @@ static void check_separate(struct library_call *call, const struct matrix *resul
                   result->name, factor->name);
 }
 
+static int by_address(const void *first, const void *second) {
+    uintptr_t a = *(const uintptr_t *)first, b = *(const uintptr_t *)second;
+    return (a > b) - (a < b);
+}
+
+static void report_overlap(const struct origin *origin, const struct matrix *result,
+                           const struct matrix *other) {
+    struct finding *finding = host_finding(&rule_operand_overlap, &origin->place);
+    finding_message(finding, "%s: one of the results `%s` is also %s of `%s`", origin->function, result->name,
+                    other == result ? "another" : "one", other->name);
+    if (finding) channel_submit(finding);
+}
+
+/* The products of a batch run at once, so no result may be another one, or a factor of any. */
+static void check_batch(const struct product *product) {
+    const struct matrix *d = &product->d, *factors[] = {&product->a, &product->b};
+    uintptr_t *results = d->pointers || d->batches > 1 ? library_scratch(d->batches, sizeof *results) : NULL;
+    if (!results) return;
+    for (int64_t i = 0; i < d->batches; i++) results[i] = (uintptr_t)matrix_in_batch(*d, i).data;
+    qsort(results, d->batches, sizeof *results, by_address);
+    const struct matrix *other = NULL;
+    for (int64_t i = 0; i < d->batches && !other; i++) {
+        if (i && results[i] == results[i - 1]) other = d;
+        for (size_t j = 0; j < COUNT_OF(factors) && d->pointers && product->a.columns; j++) {
+            uintptr_t factor = (uintptr_t)matrix_in_batch(*factors[j], i).data;
+            if (coefficient_value(&product->alpha) != 0 &&
+                bsearch(&factor, results, d->batches, sizeof factor, by_address))
+                other = factors[j];
+        }
+    }
+    if (other) report_overlap(&product->origin, d, other);
+    free(results);
+}
+
+/* ---- Queuing ---- */
+
+static void multiply(const void *arguments) {
+    const struct product *product = arguments;
+    double largest = 0;
+    check_batch(product);
+    for (int64_t batch = 0; batch < product->d.batches; batch++)
+        largest = fmax(largest, multiply_one(product, batch));
+    if (product->epilogue.largest.name) matrix_set(&product->epilogue.largest, 0, 0, largest);
+}
+
+/* BLAS returns at once then, and so leaves the imaginary part of a Hermitian diagonal. */
+static bool changes_nothing(const struct product *product) {
+    return product->d.shape == SHAPE_HERMITIAN && coefficient_is_zero(&product->alpha) &&
+           product->beta.value == 1;
+}
+
+/* cuBLAS loads the bytes of an integer product four at a time. */
+static void require_words(struct library_call *call, const struct matrix *factor) {
+    int64_t leading = factor->row_step == 1 ? factor->column_step : factor->row_step;
+    if (leading % 4 || (uintptr_t)factor->data % 4)
+        call_fail(&call->call, cudaErrorNotSupported, &rule_cuda_invalid_call,
+                  "the address and the leading dimension of `%s` must be multiples of 4", factor->name);
+}
+
 void blas_product(struct library_call *call, struct product product) {
     const struct epilogue *epilogue = &product.epilogue;
     matrices_require_product(call, &product.a, &product.b, &product.d);
-    if (!product.d.rows || !product.d.columns || !product.d.batches ||
+    if (!product.d.rows || !product.d.columns || !product.d.batches || changes_nothing(&product) ||
         !openblas_require(call, &product.a, &product.b))
         return;
     if (!coefficient_is_zero(&product.alpha)) {
+        if (product.d.type == CUDA_R_32I) require_words(call, &product.a), require_words(call, &product.b);
         check_separate(call, &product.d, &product.a);
         if (!product.may_overwrite_b) check_separate(call, &product.d, &product.b);
-        matrix_use(call, &product.a, OPERAND_READ);
-        matrix_use(call, &product.b, OPERAND_READ);
     }
+    matrix_use_scaled(call, &product.a, &product.alpha);
+    matrix_use_scaled(call, &product.b, &product.alpha);
     matrix_use_scaled(call, &product.c, &product.beta);
     matrix_use(call, &product.d, OPERAND_WRITTEN);
     matrix_use(call, &epilogue->bias, OPERAND_READ);
     matrix_use(call, &epilogue->auxiliary,
                epilogue->activation == ACTIVATION_GELU_SLOPE ? OPERAND_READ : OPERAND_WRITTEN);
     matrix_use(call, &epilogue->largest, OPERAND_WRITTEN);
+    if (product.d.pointers || product.d.batches > 1) product.origin = origin_of(call);
     library_submit(call, multiply, &product, sizeof product);
 }
 
@@ -102,20 +159,20 @@ struct system {
 static void solve(const void *arguments) {
     const struct system *system = arguments;
     number alpha = coefficient_value(&system->alpha);
-    struct matrix x = {0};
-    if (alpha != 0) x = openblas_solution(system->a.type, &system->a, &system->b);
-    for (int64_t column = 0; column < system->b.columns; column++)
-        for (int64_t row = 0; row < system->b.rows; row++)
-            matrix_set(&system->b, row, column, x.data ? times(alpha, matrix_get(&x, row, column)) : 0);
-    free(x.data);
+    for (int64_t batch = 0; batch < system->b.batches; batch++) {
+        struct matrix a = matrix_in_batch(system->a, batch), b = matrix_in_batch(system->b, batch), x = {0};
+        if (alpha != 0) x = openblas_solution(a.type, &a, &b);
+        for (int64_t column = 0; column < b.columns; column++)
+            for (int64_t row = 0; row < b.rows; row++)
+                matrix_set(&b, row, column, x.data ? times(alpha, matrix_get(&x, row, column)) : 0);
+        free(x.data);
+    }
 }
 
 void blas_solve(struct library_call *call, struct coefficient alpha, struct matrix a, struct matrix b) {
-    if (!b.rows || !b.columns || !openblas_require(call, &a, &b)) return;
-    if (!coefficient_is_zero(&alpha)) {
-        matrix_use(call, &a, OPERAND_READ);
-        matrix_use(call, &b, OPERAND_READ);
-    }
+    if (!b.rows || !b.columns || !b.batches || !openblas_require(call, &a, &b)) return;
+    matrix_use_scaled(call, &a, &alpha);
+    matrix_use_scaled(call, &b, &alpha);
     matrix_use(call, &b, OPERAND_WRITTEN);
     library_submit(call, solve, &(struct system){alpha, a, b}, sizeof(struct system));
 }

@@ -20,6 +20,7 @@ struct product {
     struct matrix a, b, c, d;
     struct epilogue epilogue;
     bool may_overwrite_b;
+    struct origin origin; /* filled in when it is queued */
 };
 
 void blas_product(struct library_call *call, struct product product);

@@ -4,6 +4,7 @@
 #include "cuda/core/context.h"
 #include "cuda/libraries/blas/elementwise.h"
 #include "cuda/libraries/blas/products.h"
+#include "report/rules/libraries.h"
 
 #include <inttypes.h>
 
@@ -62,19 +63,29 @@ static struct matrix batched(struct matrix matrix, int64_t batches, int64_t step
     return matrix;
 }
 
-/* A copy of an array of pointers in device memory. Null if the call fails. */
-static void **read_pointers(struct library_call *call, const char *name, const void *array, int64_t count) {
-    if (!call_require(&call->call, count >= 0, "the batch count is %" PRId64, count)) return NULL;
-    void **pointers = (void **)calloc(count + 1, sizeof *pointers);
-    if (!pointers) call_decline(&call->call, cudaErrorMemoryAllocation);
-    if (pointers) library_read_ahead(&call->call, (void *)pointers, array, count * sizeof *pointers, name);
-    return pointers;
+static struct matrix batch_of(struct library_call *call, struct matrix matrix, int64_t batches, int64_t step,
+                              const char *name, const void *pointers) {
+    return pointers ? matrix_from_pointers(call, matrix, name, pointers, batches)
+                    : batched(matrix, batches, step);
+}
+
+/* Most routines take a leading dimension of 0 for an empty matrix, but gemm does not. */
+static void require_leading(struct library_call *call, const char *name, int64_t leading) {
+    if (!leading)
+        call_fail(&call->call, cudaErrorInvalidValue, &rule_leading_dimension,
+                  "the leading dimension of `%s` is 0, and must be at least 1", name);
+}
+
+static enum matrix_shape triangle_shape(struct library_call *call, cublasDiagType_t diagonal) {
+    call_require(&call->call, diagonal <= CUBLAS_DIAG_UNIT, "the kind of diagonal %d is unknown", diagonal);
+    return diagonal ? SHAPE_UNIT_TRIANGULAR : SHAPE_TRIANGULAR;
 }
 
 /* A void pointer has a parameter for its type, which hides one of these. */
 enum { typeA, typeB, typeC, typex, typey, typeresult, typealpha, typebeta, typec, types };
-/* And STRIDED hides these. */
+/* STRIDED and FOR_EACH hide these, and a routine's arrays of pointers the last. */
 enum { count = 1, stepA = 0, stepB = 0, stepC = 0 };
+static const void *const As = NULL, *const Bs = NULL, *const Cs = NULL;
 
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
@@ -93,8 +104,9 @@ enum { count = 1, stepA = 0, stepB = 0, stepC = 0 };
 #define FORWARD(x, n) VECTOR(x, inc##x > 0 ? (n) : 0) /* routines on one vector take any other for empty */
 #define STEPPED(x, n) stepped(call, VECTOR(x, n), n)
 #define MATRIX(A, rows, columns) matrix_by_columns(call, #A, TYPE(A), A, rows, columns, ld##A)
+#define BATCH(A, matrix) batch_of(call, matrix, count, step##A, #A "array", (const void *)A##s)
 #define HALF(shape, A, n) halved(call, MATRIX(A, n, n), SHAPE_##shape, uplo)
-#define TRIANGLE(A, n) OP(trans, halved(call, MATRIX(A, n, n), diag ? SHAPE_UNIT_TRIANGULAR : SHAPE_TRIANGULAR, uplo))
+#define TRIANGLE(A, n) OP(trans, halved(call, MATRIX(A, n, n), triangle_shape(call, diag), uplo))
 #define ORDER (side == CUBLAS_SIDE_LEFT ? m : n)
 
 #define PLAIN(matrix) matrix
@@ -107,14 +119,15 @@ enum { count = 1, stepA = 0, stepB = 0, stepC = 0 };
 
 #define WORK(...) if (enter(call, context)) { __VA_ARGS__; }
 #define SUM(...) WORK(blas_sum(call, __VA_ARGS__))
+#define MULTIPLY(...) WORK(blas_scale(call, __VA_ARGS__))
 #define SWAP(...) WORK(blas_swap(call, __VA_ARGS__))
 #define ROTATE(...) WORK(blas_rotate(call, __VA_ARGS__))
 #define SCALE(side, x, a, c) WORK(blas_scale_rows(call, x, sided(call, side, a), sided(call, side, c)))
 #define REDUCE(what, x, y) WORK(blas_reduce(call, REDUCE_##what, x, y, matrix_vector(call, "result", TYPE(result), result, 1, 1)))
-#define SOLVE(side, alpha, a, b) WORK(blas_solve(call, alpha, sided(call, side, a), sided(call, side, b)))
-#define FACTORISE(a) WORK(blas_factorise(call, a, \
-    pivots ? matrix_vector(call, "pivots", CUDA_R_32I, pivots + batch * n, n, 1) : NONE, \
-    info ? matrix_vector(call, "info", CUDA_R_32I, info + batch, 1, 1) : NONE))
+#define SOLVE(side, alpha, a, b) WORK(blas_solve(call, alpha, BATCH(A, sided(call, side, a)), BATCH(B, sided(call, side, b))))
+#define FACTORISE(a) WORK(blas_factorise(call, BATCH(A, a), \
+    pivots ? batched(matrix_vector(call, "pivots", CUDA_R_32I, pivots, n, 1), count, n) : NONE, \
+    info ? batched(matrix_vector(call, "info", CUDA_R_32I, info, 1, 1), count, 1) : NONE))
 
 #define PRODUCT(first, a, b, second, c) \
     WORK(struct matrix sum = c; blas_product(call, (struct product){first, second, a, b, sum, .d = sum}))
@@ -125,22 +138,17 @@ enum { count = 1, stepA = 0, stepB = 0, stepC = 0 };
     sided(call, side, MATRIX(B, m, n)), SCALAR(beta), sided(call, side, MATRIX(C, m, n)))
 #define TRIANGULAR_PRODUCT(side, first, a, b, c) WORK(blas_product(call, (struct product){ \
     first, ZERO, sided(call, side, a), sided(call, side, b), .d = sided(call, side, c), .may_overwrite_b = true}))
-#define GEMM PRODUCT(SCALAR(alpha), batched(FACTOR(A, transA, m, k), count, stepA), \
-    batched(FACTOR(B, transB, k, n), count, stepB), SCALAR(beta), batched(MATRIX(C, m, n), count, stepC))
+#define GEMM { require_leading(call, "A", ldA), require_leading(call, "B", ldB), require_leading(call, "C", ldC); \
+    PRODUCT(SCALAR(alpha), BATCH(A, FACTOR(A, transA, m, k)), BATCH(B, FACTOR(B, transB, k, n)), SCALAR(beta), \
+            BATCH(C, MATRIX(C, m, n))) }
 
 #define MIXED(compute, ...) { \
     cudaDataType typealpha = blas_require_types(call, (int)(compute), typeA, typeB, typeC), typebeta = typealpha; \
     (void)typebeta; __VA_ARGS__ }
 #define STRIDED(...) { int64_t count = batches, stepA = strideA, stepB = strideB, stepC = strideC; __VA_ARGS__ }
-#define FOR_EACH(as, bs, cs, ...) WORK( \
-    void **first = read_pointers(call, "Aarray", (const void *)(as), batches), \
-         **second = read_pointers(call, "Barray", (const void *)(bs), batches), \
-         **third = read_pointers(call, "Carray", (const void *)(cs), batches); \
-    for (int64_t batch = 0; first && second && third && batch < batches && library_ok(call); batch++) { \
-        __attribute__((unused)) __typeof__(*(as)) A = first[batch], B = second[batch], C = third[batch]; \
-        __VA_ARGS__ \
-    } \
-    free((void *)first), free((void *)second), free((void *)third))
+#define FOR_EACH(T, ...) { __attribute__((unused)) T *const A = NULL, *const B = NULL, *const C = NULL; \
+    int64_t count = batches; \
+    if (call_require(&call->call, count >= 0, "the batch count is %" PRId64, count) && count) { __VA_ARGS__ } }
 
 #define ANSWER(answer) if (call_require_pointer(&call->call, (const void *)value, "the value")) *value = answer;
 #define GET(member) ANSWER(context->member)

@@ -1,4 +1,5 @@
 /* cuFFT's entry points. */
+#include "cuda/core/context.h"
 #include "cuda/include/cufft.h"
 #include "cuda/libraries/fft/transform.h"
 #include "report/rules/cuda.h"
@@ -10,6 +11,7 @@ const struct library fft_library = {(const struct library_status[]){ASSAY_FFT_ST
                                     CUFFT_INVALID_VALUE,
                                     CUFFT_ALLOC_FAILED,
                                     CUFFT_NOT_SUPPORTED,
+                                    CUFFT_EXEC_FAILED,
                                     CUFFT_EXEC_FAILED};
 
 struct plan {
@@ -65,8 +67,7 @@ static void embed(struct library_call *call, struct fft_side *side, int rank, co
                   size_t width, int64_t step, int64_t distance) {
     *side = (struct fft_side){side->type, true, .step = step, .distance = distance};
     read_sizes(side->extents, rank, extents, width);
-    require(call, step > 0 && distance >= 0, CUFFT_INVALID_VALUE,
-            "a stride is not positive, or a distance is negative");
+    require(call, step > 0 && distance > 0, CUFFT_INVALID_VALUE, "a stride or a distance is not positive");
 }
 
 struct description {
@@ -79,7 +80,7 @@ struct description {
 static struct transform describe(struct library_call *call, struct description given, cufftType type) {
     struct transform transform = {.batches = given.batches};
     set_types(call, &transform, type);
-    require(call, given.rank >= 1 && given.rank <= FFT_RANKS, CUFFT_INVALID_SIZE,
+    require(call, given.rank >= 1 && given.rank <= FFT_RANKS, CUFFT_INVALID_VALUE,
             "the rank is not 1, 2 or 3");
     if (!call_require_pointer(&call->call, given.sizes, "the sizes")) return transform;
     read_sizes(transform.sizes, given.rank, given.sizes, given.width);
@@ -100,8 +101,26 @@ static void give_work_size(struct library_call *call, size_t *work_size) {
     if (library_ok(call) && work_size) *work_size = 256;
 }
 
+static const struct plan *find_made(struct library_call *call, cufftHandle handle) {
+    const struct plan *plan = find(call, handle);
+    require(call, !plan || plan->transform.batches, CUFFT_INVALID_PLAN,
+            "the plan has been created, but not made");
+    return library_ok(call) ? plan : NULL;
+}
+
+/* With a GPU, making a plan and destroying it wait for the device. */
 static void make(struct library_call *call, struct plan *plan, struct transform transform) {
-    if (plan && library_ok(call)) plan->transform = transform;
+    require(call, !plan || !plan->transform.batches, CUFFT_INVALID_PLAN, "the plan has been made already");
+    if (!plan || !library_ok(call)) return;
+    plan->transform = transform;
+    call_wait_for_device(&call->call);
+}
+
+static void destroy(struct library_call *call, cufftHandle handle) {
+    const struct plan *plan = find(call, handle);
+    bool is_made = plan && plan->transform.batches;
+    handle_destroy(&call->call, &plan_kind, handle_of(handle));
+    if (is_made) call_wait_for_device(&call->call);
 }
 
 // clang-format off
@@ -146,11 +165,10 @@ static struct transform retyped(struct library_call *call, struct description gi
 /* `type` is 0 for any. */
 static void run(struct library_call *call, cufftHandle handle, cufftType type, void *input, void *output,
                 int sign) {
-    const struct plan *plan = find(call, handle);
+    const struct plan *plan = find_made(call, handle);
     if (!plan) return;
     struct transform wanted = plan->transform;
     if (type) set_types(call, &wanted, type);
-    require(call, wanted.batches, CUFFT_INVALID_PLAN, "the plan has been created, but not made");
     require(call, wanted.in.type == plan->transform.in.type && wanted.out.type == plan->transform.out.type,
             CUFFT_INVALID_VALUE, "the plan is for another type of transform");
     if (wanted.in.type != wanted.out.type)
@@ -176,8 +194,8 @@ ENTRY(cufftXtGetSizeMany, (ASSAY_FFT_TYPED),
       find(call, plan); retyped(call, MANY, input_type, output_type, execution); give_work_size(call, work_size))
 
 ENTRY(cufftCreate, (cufftHandle *plan), create(call, plan))
-ENTRY(cufftDestroy, (cufftHandle plan), handle_destroy(&call->call, &plan_kind, handle_of(plan)))
-ENTRY(cufftGetSize, (cufftHandle plan, size_t *work_size), find(call, plan); give_work_size(call, work_size))
+ENTRY(cufftDestroy, (cufftHandle plan), destroy(call, plan))
+ENTRY(cufftGetSize, (cufftHandle plan, size_t *work_size), find_made(call, plan); give_work_size(call, work_size))
 ENTRY(cufftSetStream, (cufftHandle plan, cudaStream_t stream), struct plan *found = find(call, plan); if (found) found->stream = stream)
 ENTRY(cufftSetAutoAllocation, (cufftHandle plan, int allocates), (void)allocates; find(call, plan))
 ENTRY(cufftSetWorkArea, (cufftHandle plan, void *area), (void)area; find(call, plan))

@@ -99,7 +99,7 @@ static void use(struct library_call *call, const char *name, unsigned how, const
     size_t size = element_size(side->type), pair = element_is_complex(side->type) ? size : 2 * size;
     call_require(&call->call, (uintptr_t)side->data % pair == 0, "`%s` is not aligned to a complex number",
                  name);
-    library_use(call, name, how, side->data, size, side->axes, FFT_RANKS + 1);
+    library_use(call, element_operand(name, how, side->data, size), side->axes, FFT_RANKS + 1);
 }
 
 void transform_queue(struct library_call *call, const struct transform *transform, void *input, void *output,

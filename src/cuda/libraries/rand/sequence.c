@@ -82,6 +82,10 @@ static size_t draw(const struct sequence *sequence, union engine *engine,
     return 2;
 }
 
+size_t sequence_length(const struct sequence *sequence, struct distribution distribution, size_t count) {
+    return distribution.kind >= DRAW_NORMAL && !is_philox(sequence) ? count / 2 : count;
+}
+
 bool sequence_draw(struct sequence *sequence, struct distribution distribution, void *values, size_t count) {
     size_t width = is_philox(sequence) ? PHILOX_TURN : 1;
     for (size_t done = 0; done < count;) {

@@ -32,5 +32,8 @@ struct distribution {
 /* After a change to its first four members, and to free it. */
 void sequence_restart(struct sequence *sequence);
 
+/* How far so many values move the position. Poisson values may move it further. */
+size_t sequence_length(const struct sequence *sequence, struct distribution distribution, size_t count);
+
 /* False without memory. */
 bool sequence_draw(struct sequence *sequence, struct distribution distribution, void *values, size_t count);

@@ -1,6 +1,7 @@
 /* cuSPARSE's entry points, most of them made from include/assay/sparse.def. The macros here are that table's
  * words. */
 #include "cuda/libraries/sparse/sparse_products.h"
+#include "report/rules/cuda.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
@@ -10,6 +11,7 @@ const struct library sparse_library = {
     CUSPARSE_STATUS_INVALID_VALUE,
     CUSPARSE_STATUS_ALLOC_FAILED,
     CUSPARSE_STATUS_NOT_SUPPORTED,
+    CUSPARSE_STATUS_EXECUTION_FAILED,
     CUSPARSE_STATUS_EXECUTION_FAILED};
 
 const char *cusparseGetErrorName(cusparseStatus_t status) {
@@ -73,6 +75,9 @@ static struct sparse describe(struct library_call *call, cusparseFormat_t format
                  "there are more entries than places");
     if (!call_require(&call->call, base <= CUSPARSE_INDEX_BASE_ONE, "the base is neither 0 nor 1"))
         return (struct sparse){0};
+    if (outer_type != inner_type)
+        call_fail(&call->call, cudaErrorNotSupported, &rule_cuda_invalid_call,
+                  "the offsets and the indices differ in type");
     int64_t outer_count =
         format == CUSPARSE_FORMAT_COO ? count : 1 + (format == CUSPARSE_FORMAT_CSR ? rows : columns);
     return (struct sparse){format,
@@ -96,10 +101,21 @@ static void set_batch(struct library_call *call, struct matrix *part, int batche
         part->batches = batches, part->batch_step = step;
 }
 
+/* None is needed, but a program may take a size of 0 for a failure, and streams must not share one. */
+enum { WORK_AREA = 256 };
+
+static void use_area(struct library_call *call, void *area, bool is_needed, cusparseStatus_t refusal) {
+    if (area)
+        library_use(call, element_operand("externalBuffer", OPERAND_WRITTEN, area, 1),
+                    &(struct axis){WORK_AREA, 1}, 1);
+    else if (is_needed)
+        call_fail(&call->call, OWN_STATUS(refusal), &rule_cuda_invalid_call, "`externalBuffer` is null");
+}
+
 // clang-format off
 #define FIND(kind, handle) ((struct kind *)handle_object(&call->call, &kind##_kind, handle))
 #define CREATE(kind) (library_ok(call) ? (struct kind *)handle_create(&call->call, &kind##_kind, sizeof(struct kind), (void **)made) : NULL)
-#define DESTROY(kind, handle) handle_destroy(&call->call, &kind##_kind, handle)
+#define DESTROY(kind, handle) if (handle) handle_destroy(&call->call, &kind##_kind, handle)
 #define SET(kind, handle, ...) { struct kind *it = FIND(kind, handle); if (it) (void)(__VA_ARGS__); }
 #define GET(kind, handle, to, answer) SET(kind, handle, call_require_pointer(&call->call, (const void *)(to), "the value") && (*(to) = (answer)))
 #define BATCH(part, step) set_batch(call, &it->part, batches, step)
@@ -110,6 +126,7 @@ static void set_batch(struct library_call *call, struct matrix *part, int batche
     if (it) *it = described
 #define CREATE_DENSE(rows, columns, leading, order) \
     call_require(&call->call, (order) == CUSPARSE_ORDER_COL || (order) == CUSPARSE_ORDER_ROW, "the order is unknown"); \
+    call_require(&call->call, !element_size(type) || (uintptr_t)values % element_size(type) == 0, "`values` is not aligned to its elements"); \
     struct dense described = {((order) == CUSPARSE_ORDER_ROW ? matrix_by_rows : matrix_by_columns)(call, "values", type, values, rows, columns, leading)}, \
                  *it = CREATE(dense); \
     if (it) *it = described
@@ -117,12 +134,14 @@ static void set_batch(struct library_call *call, struct matrix *part, int batche
 #define SCALAR(name) coefficient_given(call, #name, compute, name)
 #define DENSE(name) dense_named(call, #name, name)
 #define WITH(name, ...) { struct sparse *sparse = FIND(sparse, name); if (sparse && enter(call, handle)) { __VA_ARGS__; } }
-/* No work area is used, but a program may take a size of 0 for a failure. */
-#define WORK_SIZE GET(context, handle, size, 256)
+#define WORK_SIZE GET(context, handle, size, WORK_AREA)
 #define PREPARE enter(call, handle)
-#define TIMES_DENSE(b, operation, c) \
-    WITH(matA, sparse_times_dense(call, SCALAR(alpha), opA, sparse, matrix_operated(call, operation, DENSE(b)), SCALAR(beta), DENSE(c)))
-#define SAMPLED WITH(matC, sparse_sample_product(call, SCALAR(alpha), matrix_operated(call, opA, DENSE(matA)), \
+#define FITS_DENSE(b, operation, c, by_vector) \
+    WITH(matA, sparse_require_times_dense(call, opA, sparse, matrix_operated(call, operation, DENSE(b)), DENSE(c), compute, by_vector))
+#define TIMES_DENSE(b, operation, c, needs_area, refusal) WITH(matA, use_area(call, area, needs_area, CUSPARSE_STATUS_##refusal); \
+    sparse_times_dense(call, SCALAR(alpha), opA, sparse, matrix_operated(call, operation, DENSE(b)), SCALAR(beta), DENSE(c)))
+#define IS_COMPRESSED (sparse->format != CUSPARSE_FORMAT_COO)
+#define SAMPLED WITH(matC, use_area(call, area, true, CUSPARSE_STATUS_INVALID_VALUE); sparse_sample_product(call, SCALAR(alpha), matrix_operated(call, opA, DENSE(matA)), \
                                                  matrix_operated(call, opB, DENSE(matB)), SCALAR(beta), sparse))
 #define TO_DENSE WITH(matA, sparse_to_dense(call, sparse, DENSE(matB)))
 /* Without a work area, the call only asks for its size. */

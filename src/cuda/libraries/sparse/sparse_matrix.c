@@ -6,12 +6,6 @@
 
 #include <inttypes.h>
 
-struct origin origin_of(const struct library_call *call) {
-    struct origin origin = {.function = call->call.name};
-    caller_capture(&origin.place);
-    return origin;
-}
-
 void sparse_use(struct library_call *call, const struct sparse *matrix, unsigned use_of_values) {
     if (!matrix->values.rows) return;
     matrix_use(call, &matrix->outer, OPERAND_READ);

@@ -14,14 +14,6 @@ struct entry {
     int64_t index, row, column; /* from 0 */
 };
 
-/* For a finding that is made when the work runs. */
-struct origin {
-    const char *function;
-    struct caller place;
-};
-
-struct origin origin_of(const struct library_call *call);
-
 void sparse_use(struct library_call *call, const struct sparse *matrix, unsigned use_of_values);
 struct sparse sparse_in_batch(struct sparse matrix, int64_t index);
 

@@ -1,5 +1,7 @@
 #include "cuda/libraries/sparse/sparse_products.h"
 
+#include "report/rules/cuda.h"
+
 struct arguments {
     struct origin origin;
     struct coefficient alpha, beta;
@@ -42,10 +44,45 @@ static void times_dense(const void *arguments) {
     free(sums);
 }
 
-void sparse_times_dense(struct library_call *call, struct coefficient alpha, unsigned operation,
-                        const struct sparse *a, struct matrix b, struct coefficient beta, struct matrix c) {
+static bool has_product(cudaDataType sparse, cudaDataType dense, cudaDataType result, cudaDataType compute,
+                        bool by_vector) {
+    static const cudaDataType mixtures[][4] = {
+        {CUDA_R_8I, CUDA_R_8I, CUDA_R_32I, CUDA_R_32I},
+        {CUDA_R_8I, CUDA_R_8I, CUDA_R_32F, CUDA_R_32F},
+        {CUDA_R_16F, CUDA_R_16F, CUDA_R_16F, CUDA_R_32F},
+        {CUDA_R_16F, CUDA_R_16F, CUDA_R_32F, CUDA_R_32F},
+        {CUDA_R_16BF, CUDA_R_16BF, CUDA_R_16BF, CUDA_R_32F},
+        {CUDA_R_16BF, CUDA_R_16BF, CUDA_R_32F, CUDA_R_32F},
+        {CUDA_C_16F, CUDA_C_16F, CUDA_C_16F, CUDA_C_32F},
+        {CUDA_C_16BF, CUDA_C_16BF, CUDA_C_16BF, CUDA_C_32F},
+        {CUDA_R_32F, CUDA_R_32F, CUDA_R_32F, CUDA_R_32F},
+        {CUDA_R_64F, CUDA_R_64F, CUDA_R_64F, CUDA_R_64F},
+        {CUDA_C_32F, CUDA_C_32F, CUDA_C_32F, CUDA_C_32F},
+        {CUDA_C_64F, CUDA_C_64F, CUDA_C_64F, CUDA_C_64F},
+        {CUDA_R_32F, CUDA_C_32F, CUDA_C_32F, CUDA_C_32F},
+        {CUDA_R_64F, CUDA_C_64F, CUDA_C_64F, CUDA_C_64F},
+        {CUDA_R_32F, CUDA_R_64F, CUDA_R_64F, CUDA_R_64F} /* only by a vector */};
+    for (size_t i = 0; i < COUNT_OF(mixtures) - !by_vector; i++)
+        if (mixtures[i][0] == sparse && mixtures[i][1] == dense && mixtures[i][2] == result &&
+            mixtures[i][3] == compute)
+            return true;
+    return false;
+}
+
+void sparse_require_times_dense(struct library_call *call, unsigned operation, const struct sparse *a,
+                                struct matrix b, struct matrix c, cudaDataType compute, bool by_vector) {
     struct matrix shape = matrix_operated(call, operation, outline("A", a));
     matrices_require_product(call, &shape, &b, &c);
+    call_require(&call->call,
+                 operation != CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE || element_is_complex(compute),
+                 "a real matrix has no conjugate transpose");
+    if (!has_product(a->values.type, b.type, c.type, compute, by_vector))
+        call_fail(&call->call, cudaErrorNotSupported, &rule_cuda_invalid_call,
+                  "cuSPARSE has no product with these types of factors, result and computation");
+}
+
+void sparse_times_dense(struct library_call *call, struct coefficient alpha, unsigned operation,
+                        const struct sparse *a, struct matrix b, struct coefficient beta, struct matrix c) {
     if (!c.rows || !c.columns) return;
     sparse_use(call, a, OPERAND_READ);
     matrix_use(call, &b, OPERAND_READ);
@@ -98,6 +135,9 @@ void sparse_sample_product(struct library_call *call, struct coefficient alpha, 
                            struct matrix b, struct coefficient beta, const struct sparse *c) {
     struct matrix shape = outline("C", c);
     matrices_require_product(call, &a, &b, &shape);
+    if (c->format != CUSPARSE_FORMAT_CSR)
+        call_fail(&call->call, cudaErrorNotSupported, &rule_cuda_invalid_call,
+                  "the sparse matrix must be CSR");
     matrix_use(call, &a, OPERAND_READ);
     matrix_use(call, &b, OPERAND_READ);
     matrix_use_scaled(call, &c->values, &beta);
@@ -161,13 +201,14 @@ void sparse_times_sparse(struct library_call *call, struct coefficient alpha, co
                  a->format == CUSPARSE_FORMAT_CSR && b->format == a->format && c->format == a->format,
                  "all three matrices must be CSR");
     /* Graphs could not run this again, and it must be over before `product` can go. */
-    if (!library_catch_up(call)) return;
+    if (!library_run_ahead(&call->call)) return;
     sparse_use(call, a, OPERAND_READ);
     sparse_use(call, b, OPERAND_READ);
     product->terms.count = product->is_computed = 0;
     struct arguments arguments = {origin_of(call), alpha, .sparse = *a, .other = *b, .product = product};
     library_submit(call, times_sparse, &arguments, sizeof arguments);
-    if (library_catch_up(call) && !product->is_computed) call_decline(&call->call, cudaErrorLaunchFailure);
+    if (library_run_ahead(&call->call) && !product->is_computed)
+        call_decline(&call->call, cudaErrorLaunchFailure);
     if (library_ok(call)) c->inner.rows = c->values.rows = (int64_t)product->terms.count;
 }
 

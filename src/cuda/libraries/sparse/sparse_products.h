@@ -3,7 +3,9 @@
 #pragma once
 #include "cuda/libraries/sparse/sparse_matrix.h"
 
-/* c = alpha op(a) b + beta c */
+/* c = alpha op(a) b + beta c. The first checks the sizes and types for the second. */
+void sparse_require_times_dense(struct library_call *call, unsigned operation, const struct sparse *a,
+                                struct matrix b, struct matrix c, cudaDataType compute, bool by_vector);
 void sparse_times_dense(struct library_call *call, struct coefficient alpha, unsigned operation,
                         const struct sparse *a, struct matrix b, struct coefficient beta, struct matrix c);
 
