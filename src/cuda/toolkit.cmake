@@ -17,7 +17,7 @@ endfunction()
 
 # toolkit_library(FOLDER SONAME EXPORTS [LIBRARY...]) adds the C files in FOLDER, of which the functions that match
 # the pattern EXPORTS are public. They have SONAME as their version, as in NVIDIA's. Headers go in include/.
-set(exports "")
+set(exports "assay { global: assay_take_signals; };\n")
 function(toolkit_library folder soname pattern)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
   target_sources(assay_cuda PRIVATE ${sources})

@@ -2,13 +2,14 @@
 
 #include "host/threads.h"
 #include "opencl/callback.h"
+#include "opencl/shared_watch.h"
 #include "report/settings.h"
 #include "source/python.h"
 
 #include <time.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static _Thread_local unsigned call_depth;
+static _Thread_local unsigned call_depth, lock_depth;
 
 #define STATUS(name) [-(name)] = #name
 static const char *const status_names[] = {STATUS(CL_MEM_OBJECT_ALLOCATION_FAILURE),
@@ -50,14 +51,38 @@ static const char *const status_names[] = {STATUS(CL_MEM_OBJECT_ALLOCATION_FAILU
 
 void driver_lock(void) {
     pthread_mutex_lock(&lock);
+    lock_depth = 1;
 }
 
 void driver_unlock(void) {
+    page_watches_settle();
+    lock_depth = 0;
     pthread_mutex_unlock(&lock);
 }
 
+void driver_lock_again(void) {
+    if (lock_depth)
+        lock_depth++;
+    else
+        driver_lock();
+}
+
+void driver_unlock_again(void) {
+    if (lock_depth > 1)
+        lock_depth--;
+    else
+        driver_unlock();
+}
+
+bool driver_is_locked_here(void) {
+    return lock_depth;
+}
+
 void driver_wait(pthread_cond_t *condition, double seconds) {
+    page_watches_settle();
+    lock_depth = 0;
     condition_wait(condition, &lock, seconds);
+    lock_depth = 1;
 }
 
 bool driver_entered(void) {
@@ -77,13 +102,16 @@ struct opencl_call call_begin(const char *name) {
     call_depth++;
     driver_lock();
     callback_direct_errors(NULL);
-    return (struct opencl_call){.name = name, .host_mode = float_mode_enter()};
+    return (struct opencl_call){
+        .name = name, .host_mode = float_mode_enter(), .host_view = view_take(VIEW_DEVICE)};
 }
 
 cl_int call_finish(struct opencl_call *call) {
     float_mode_leave(call->host_mode);
     callbacks_run_due();
+    shared_watch_close_ajar();
     driver_unlock();
+    view_take(call->host_view);
     call_depth--;
     return call->status;
 }

@@ -2,6 +2,7 @@
  * call_begin() to call_finish(), and lets go only to build, to run a command, to wait or to call back. */
 #pragma once
 #include "base/float_mode.h"
+#include "host/protection.h"
 #include "opencl/khronos.h"
 #include "report/channel.h"
 #include "report/host.h"
@@ -13,6 +14,7 @@ struct opencl_call {
     const char *name;
     cl_int status; /* of the first failure; later ones are ignored */
     struct float_mode host_mode;
+    enum view host_view;
     bool has_context; /* that of the first object acquired, whose pfn_notify hears of the call's errors */
 };
 
@@ -52,6 +54,10 @@ void note_caller(struct caller *caller);
 
 void driver_lock(void);
 void driver_unlock(void);
+/* For the handlers of faults, on a thread that may have the lock already. These nest. */
+void driver_lock_again(void);
+void driver_unlock_again(void);
+bool driver_is_locked_here(void);
 /* Gives up the lock until `condition` is signalled, or at most `seconds` if that is above 0. */
 void driver_wait(pthread_cond_t *condition, double seconds);
 /* Whether this thread is between call_begin() and call_finish(), and not in a callback. */

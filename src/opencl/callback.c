@@ -1,5 +1,6 @@
 #include "opencl/callback.h"
 
+#include "host/protection.h"
 #include "opencl/object.h"
 
 static _Thread_local struct opencl_callback *first_due, *last_due;
@@ -52,9 +53,11 @@ void callbacks_run_due(void) {
             next = callback->next;
             if (callback->kept) callback->kept->lent = true;
             depth++;
+            enum view view = view_take(VIEW_HOST);
             driver_unlock();
             invoke(callback);
             driver_lock();
+            view_take(view);
             depth--;
             object_drop(callback->kept);
             free(callback->message);

@@ -3,10 +3,12 @@
 #include "base/threads.h"
 #include "opencl/event.h"
 #include "opencl/host_memory.h"
+#include "opencl/shared_watch.h"
 
 #include <string.h>
 
 static void observed(struct order_node *node) {
+    shared_watch_observed((struct queued_command *)node);
     host_memory_observed((struct queued_command *)node);
 }
 
@@ -55,7 +57,10 @@ bool command_access(struct opencl_call *call, struct queued_command *command, st
     access.root_serial = memory->root->object.serial;
     if (!ARRAY_PUSH(command->accesses, access)) return call_refuse(call, CL_OUT_OF_HOST_MEMORY);
     object_hold(memory);
-    return true;
+    if (command->kernel || command_is_map_or_unmap(command)) return true;
+    shared_watch_reach(call, command, memory, access.writes);
+    command->effort += region_extent(&access.region).size / BYTES_PER_EFFORT;
+    return call->status == CL_SUCCESS;
 }
 
 void command_finish(struct queued_command *command) {
@@ -64,6 +69,8 @@ void command_finish(struct queued_command *command) {
         object_drop(command->accesses.items[i].memory);
         command->accesses.items[i].memory = NULL;
     }
+    for (size_t i = 0; i < command->reach.count; i++) object_drop(command->reach.items[i].memory);
+    ARRAY_FREE(command->reach);
     struct event_object *event = command->event;
     object_drop(command->queue);
     command->queue = NULL;

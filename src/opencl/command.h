@@ -22,6 +22,7 @@ struct command_access {
     const struct footprint
         *touched; /* what a launch really did through this argument, if it has footprints */
     struct access_log *log;
+    size_t log_offset;        /* of its storage */
     struct page_set bytes[2]; /* read and written, from its run until races.c has them */
 };
 
@@ -41,6 +42,12 @@ struct host_watch {
     const char *argument; /* of a launch, which is built over this memory; otherwise null */
 };
 
+/* Shared memory that a command may use while the host can reach it. */
+struct command_reach {
+    struct memory_object *memory; /* held while the command is pending */
+    bool writes;
+};
+
 struct command_class {
     size_t size;
     /* All optional. Gives CL_COMPLETE or an error. */
@@ -48,6 +55,8 @@ struct command_class {
     /* Drops what it holds, whether it ran or not. */
     void (*finish)(struct queued_command *command);
     void (*destroy)(struct queued_command *command);
+    /* The host can no longer hold it back. This may be left out, or come twice. */
+    void (*commit)(struct queued_command *command);
 };
 
 /* The first member of each kind of command. */
@@ -70,6 +79,12 @@ struct queued_command {
     ARRAY(struct host_watch) watches;
     bool needs_bytes;      /* for the check of races, which a launch learns cheaply, and for each buffer */
     bool needs_footprints; /* for each argument, which runs the kernel on one thread */
+
+    /* See shared_watch.h. */
+    ARRAY(struct command_reach) reach;
+    size_t effort;
+    bool is_guarded, is_needed; /* the second: it is to be run ahead of any wait */
+    bool converses, talks;      /* it has atomics for the host to see; the host has touched their memory */
 
     cl_int status;
     bool awaited;   /* a blocked thread needs it, and will run it */
@@ -112,6 +127,12 @@ void command_set_status(struct queued_command *command, cl_int status);
 
 static inline bool command_is_over(const struct queued_command *command) {
     return command->status <= CL_COMPLETE;
+}
+
+static inline bool command_is_map_or_unmap(const struct queued_command *command) {
+    return command->type == CL_COMMAND_SVM_MAP || command->type == CL_COMMAND_SVM_UNMAP ||
+           command->type == CL_COMMAND_MAP_BUFFER || command->type == CL_COMMAND_MAP_IMAGE ||
+           command->type == CL_COMMAND_UNMAP_MEM_OBJECT;
 }
 
 /* What it read or wrote through `access`: empty for a launch without footprints. */

@@ -1,10 +1,13 @@
+#include "host/protection.h"
 #include "opencl/device.h"
 #include "opencl/lending.h"
 #include "opencl/queue.h"
 #include "opencl/races.h"
 #include "opencl/read_only.h"
 #include "opencl/sampler.h"
+#include "opencl/scheduler.h"
 #include "opencl/shared.h"
+#include "opencl/shared_reach.h"
 #include "report/rules/portability.h"
 
 #include <string.h>
@@ -72,7 +75,10 @@ static void check_shields(const struct launch_command *self) {
 
 /* Undoing an attempt would also undo what the host stores meanwhile, beside the kernel's bytes. */
 static bool runs_beside_host(const struct queued_command *command) {
-    for (size_t i = 0; !command->awaited && i < command->accesses.count; i++) {
+    if (command->awaited || command->is_needed) return false;
+    if (command->reach.count && command->is_guarded && !command->converses && protection_has_keys())
+        return false;
+    for (size_t i = 0; i < command->accesses.count; i++) {
         const struct command_access *access = &command->accesses.items[i];
         if (access->writes && !access->is_unnamed && memory_is_fine_grained(access->memory)) return true;
     }
@@ -88,6 +94,9 @@ static cl_int run_launch(struct queued_command *command) {
     self->launch.caller = &command->caller;
     self->launch.touched = note_touch;
     self->launch.touched_context = self;
+    for (size_t i = 0; i < command->accesses.count; i++)
+        if (command->accesses.items[i].memory->root->svm_flags & CL_MEM_SVM_ATOMICS)
+            self->launch.idle = scheduler_host_may_act;
     driver_unlock();
     enum launch_status status = launch_run(&self->launch);
     driver_lock();
@@ -291,6 +300,7 @@ static void enqueue_launch(struct opencl_call *call, struct queue_object *queue,
     lend_memory(call, &self->command, kernel, &self->lent);
     self->launch.indirect_bindings = self->lent.items;
     self->launch.indirect_count = self->lent.count;
+    shared_reach_of_launch(call, &self->command, context_of(kernel), &self->launch);
     queue_enqueue(call, queue, self, how);
 }
 

@@ -1,6 +1,7 @@
 #include "opencl/image.h"
 #include "opencl/mapping.h"
 #include "opencl/queue.h"
+#include "opencl/shared_watch.h"
 
 struct map_command {
     struct queued_command command;
@@ -27,8 +28,14 @@ static void finish(struct queued_command *command) {
     mapping_release(mapping);
 }
 
-static const struct command_class map_class = {sizeof(struct map_command), run_map, finish, NULL};
-static const struct command_class unmap_class = {sizeof(struct map_command), run_unmap, finish, NULL};
+static void commit_unmap(struct queued_command *command) {
+    shared_watch_remove_window(((struct map_command *)command)->mapping);
+}
+
+static const struct command_class map_class = {
+    .size = sizeof(struct map_command), .run = run_map, .finish = finish};
+static const struct command_class unmap_class = {
+    .size = sizeof(struct map_command), .run = run_unmap, .finish = finish, .commit = commit_unmap};
 
 static bool check_flags(struct opencl_call *call, const struct memory_object *memory, cl_map_flags flags) {
     const cl_map_flags both = CL_MAP_READ | CL_MAP_WRITE;
@@ -53,6 +60,7 @@ void *map_enqueue(struct opencl_call *call, struct queue_object *queue, struct m
         pointer = mapping_pointer(map->mapping);
         map->command.host = (struct host_access){
             .base = map->mapping->view, .region = *region, .writes = true, .watch = &rule_host_changed};
+        shared_watch_add_window(call, map->mapping, &map->command);
         command_access(call, &map->command, memory,
                        (struct command_access){.region = *region,
                                                .reads = true,

@@ -1,6 +1,7 @@
 #include "opencl/host_memory.h"
 
 #include "opencl/scheduler.h"
+#include "opencl/shared_watch.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -29,6 +30,7 @@ static bool is_mapped(const unsigned char *start, size_t size) {
  * would crash. Nobody waits on `idle`. */
 static bool is_accessible(const unsigned char *byte, bool written) {
     static uint32_t idle;
+    if (shared_watch_at(byte)) return true; /* it is protected only against the program */
     const unsigned char *word = byte - (uintptr_t)byte % sizeof idle;
     int saved = errno;
     long result = written ? syscall(SYS_futex, &idle, FUTEX_WAKE_OP_PRIVATE, 0, NULL, word,
@@ -89,7 +91,7 @@ void host_memory_watch(struct queued_command *command) {
     if (command->host.watch) add_watch(command, command->host.base, &command->host.region, NULL);
     for (size_t i = 0; command->kernel && i < command->accesses.count; i++) {
         const struct command_access *access = &command->accesses.items[i];
-        if (memory_is_borrowed(access->memory) && !memory_is_fine_grained(access->memory) &&
+        if (memory_is_borrowed(access->memory) && !access->memory->root->host_allocation &&
             access->memory->span.size <= WATCH_LIMIT)
             add_watch(command, storage_data(access->memory->storage), &access->region, access->name);
     }

@@ -2,6 +2,7 @@
 
 #include "opencl/host_memory.h"
 #include "opencl/poison.h"
+#include "opencl/shared_watch.h"
 
 #include <string.h>
 
@@ -215,6 +216,7 @@ static void remove_mapping(struct mapping *mapping) {
     while (*link != mapping) link = &(*link)->next;
     *link = mapping->next;
     if (mapping->active) host_memory_excuse(mapping->view, &mapping->region);
+    shared_watch_remove_window(mapping);
     free(mapping);
 }
 
@@ -250,16 +252,10 @@ void mappings_check_stale(const struct memory_object *root) {
     channel_submit(finding);
 }
 
-static bool is_map_command(const struct queued_command *command) {
-    return command->type == CL_COMMAND_SVM_MAP || command->type == CL_COMMAND_SVM_UNMAP ||
-           command->type == CL_COMMAND_MAP_BUFFER || command->type == CL_COMMAND_MAP_IMAGE ||
-           command->type == CL_COMMAND_UNMAP_MEM_OBJECT;
-}
-
 /* Any region counts, and so do an object's parent and children: all that overlaps the object as a whole. */
 static struct mapping *next_in_the_way(const struct queued_command *command,
                                        const struct command_access *access, struct mapping *from) {
-    for (; from && !is_map_command(command); from = from->next)
+    for (; from && !command_is_map_or_unmap(command); from = from->next)
         if (from->active && spans_overlap(from->memory->span, access->memory->span)) return from;
     return NULL;
 }

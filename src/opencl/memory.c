@@ -5,6 +5,7 @@
 #include "opencl/host_memory.h"
 #include "opencl/mapping.h"
 #include "opencl/query.h"
+#include "opencl/races.h"
 #include "opencl/scheduler.h"
 #include "opencl/shared.h"
 #include "opencl/user_events.h"
@@ -20,13 +21,15 @@ static void destroy_memory(struct opencl_object *object) {
     struct memory_object *memory = (struct memory_object *)object;
     mappings_forget(memory);
     if (!memory->parent) storage_destroy(memory->storage);
-    if (memory->sharing) shared_destroy(memory);
     if (memory->copy) storage_destroy(memory->copy);
     /* The callback tells the host that the commands on this object are over. */
-    if (memory->destructors && memory->root->log) access_log_observe_users(memory->root->log);
+    struct access_log *log = races_log_keeper(memory)->log;
+    if (memory->destructors && log) access_log_observe_users(log);
     access_log_destroy(memory->log);
+    if (memory->sharing) shared_destroy(memory);
     callbacks_make_due(memory->destructors);
     object_drop(memory->parent);
+    object_drop(memory->host_allocation);
 }
 
 static void answer_memory(struct opencl_call *call, const struct info_query *query,
@@ -164,8 +167,10 @@ struct memory_object *memory_create(struct opencl_call *call, struct context_obj
         return NULL;
     struct memory_object *memory = memory_create_over(
         call, context, type, flags, borrows ? storage_borrow(host_ptr, size) : storage_create(size));
-    const struct memory_object *shared = memory && borrows ? shared_find(context, host_ptr) : NULL;
+    struct memory_object *shared = memory && borrows ? shared_find(context, host_ptr) : NULL;
     if (shared) memory->svm_flags = shared->svm_flags;
+    if (shared && size <= shared->span.size - shared_region(shared, host_ptr, 0).offset)
+        memory->host_allocation = object_hold(shared);
     return memory;
 }
 

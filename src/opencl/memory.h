@@ -31,7 +31,8 @@ struct memory_object {
     struct map_state *maps;
     struct storage *copy; /* for kernels, if the host memory is read-only */
     bool copy_is_current;
-    struct access_log *log; /* null until a command uses it */
+    struct access_log *log;                /* null until a command uses it */
+    struct memory_object *host_allocation; /* held: the shared memory that it was created over, if any */
 
     /* See shared.h. */
     enum sharing sharing;
@@ -39,6 +40,7 @@ struct memory_object {
     struct span pages;          /* addresses */
     cl_device_id device;
     cl_mem_alloc_flags_intel allocation_flags;
+    struct shared_watch *watch;
     uint64_t loan_mark;
     bool is_freed, free_is_ordered;
     bool ends_with_unmap; /* of the commands that have run. Programs seldom wait for that, and need not */
@@ -51,6 +53,11 @@ static inline bool memory_is_image(const struct memory_object *memory) {
 
 static inline bool memory_is_borrowed(const struct memory_object *memory) {
     return memory->flags & CL_MEM_USE_HOST_PTR;
+}
+
+/* Whose bytes these are in the end. */
+static inline struct memory_object *memory_owner(const struct memory_object *memory) {
+    return memory->root->host_allocation ? memory->root->host_allocation : memory->root;
 }
 
 /* The host may use some of its bytes while a kernel uses others. */

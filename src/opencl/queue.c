@@ -6,6 +6,7 @@
 #include "opencl/query.h"
 #include "opencl/races.h"
 #include "opencl/scheduler.h"
+#include "opencl/shared_watch.h"
 #include "opencl/user_events.h"
 #include "report/rules/portability.h"
 
@@ -147,6 +148,7 @@ void queue_enqueue(struct opencl_call *call, struct queue_object *queue, void *a
         block_on(call, queue, command);
     } else {
         host_memory_watch(command);
+        shared_watch_leave_queued(command);
         scheduler_limit_backlog();
     }
     command_drop(command);

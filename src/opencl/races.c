@@ -1,11 +1,18 @@
 #include "opencl/races.h"
 
+#include "opencl/shared.h"
+
+struct memory_object *races_log_keeper(const struct memory_object *memory) {
+    return shared_is_concurrent(memory) ? memory_owner(memory) : memory->root;
+}
+
 bool races_claim(struct queued_command *command) {
     for (size_t i = 0; settings_get()->checks && i < command->accesses.count; i++) {
         struct command_access *access = &command->accesses.items[i];
-        struct memory_object *root = access->memory->root;
+        struct memory_object *root = races_log_keeper(access->memory);
         if (!root->log) root->log = access_log_create(storage_size(root->storage), NULL, NULL);
         access->log = root->log;
+        access->log_offset = (size_t)(storage_data(access->memory->storage) - storage_data(root->storage));
         if (!access->log || !access_log_claim(access->log, &command->order, access->writes)) return false;
     }
     return true;
@@ -20,6 +27,7 @@ bool races_need_bytes(const struct queued_command *command) {
 
 /* OpenCL 1.2's atomics promise nothing between commands, so they count as writes. */
 void races_note_bytes(struct command_access *access, enum access_type type, struct span bytes) {
+    bytes.offset += access->log_offset;
     page_set_add(&access->bytes[type != ACCESS_READ], bytes);
 }
 
@@ -29,8 +37,10 @@ static const char *name_in(const struct queued_command *command, const struct co
     const char *name = "memory";
     for (size_t i = command->accesses.count; i-- > 0;) {
         const struct command_access *access = &command->accesses.items[i];
+        struct span extent = region_extent(&access->region);
+        extent.offset += access->log_offset;
         if (access->log == race->log && (wrote ? access->writes : access->reads) &&
-            spans_overlap(region_extent(&access->region), race->bytes))
+            spans_overlap(extent, race->bytes))
             name = access->name;
     }
     return name;
@@ -68,17 +78,25 @@ static struct touch touch_of(const struct command_access *access, bool written) 
     return (struct touch){.type = written ? ACCESS_WRITE : ACCESS_READ, .bytes = access->bytes[written]};
 }
 
+/* A map moves no bytes of memory that the host can use without one. */
+static void note_region(const struct queued_command *command, struct command_access *access) {
+    if (command_is_map_or_unmap(command) && shared_is_concurrent(access->memory)) return;
+    struct byte_region region = access->region;
+    region.offset += access->log_offset;
+    page_set_add_region(&access->bytes[access->writes], &region);
+}
+
 void races_check(struct queued_command *command) {
     struct command_access *first = command->accesses.items;
     struct command_race race = {0};
     const struct memory_object *root = NULL;
     for (struct command_access *access = first; access < first + command->accesses.count; access++) {
-        if (!command->kernel) page_set_add_region(&access->bytes[access->writes], &access->region);
+        if (!command->kernel) note_region(command, access);
         for (int written = 1; written >= 0; written--) {
             struct touch touch = touch_of(access, written);
             access_log_find_race(access->log, &command->order, &touch, NULL, NULL, &race);
         }
-        if (race.log == access->log) root = access->memory->root;
+        if (race.log == access->log) root = races_log_keeper(access->memory);
     }
     if (root) report(command, &race, root);
     for (struct command_access *access = first; access < first + command->accesses.count; access++) {

@@ -2,6 +2,9 @@
 #pragma once
 #include "opencl/command.h"
 
+/* The object whose log has this one's bytes. */
+struct memory_object *races_log_keeper(const struct memory_object *memory);
+
 /* For a command that has been put in order. False without memory. */
 bool races_claim(struct queued_command *command);
 

@@ -9,13 +9,15 @@
 #include "opencl/queue.h"
 #include "opencl/races.h"
 #include "opencl/shared.h"
+#include "opencl/shared_watch.h"
 #include "opencl/user_events.h"
 
 #include <stdatomic.h>
 
 /* A command that runs before anything waits for it has to be measured, so the backlog is long. */
 enum { BACKLOG_COMMANDS = 4096, GARBAGE_BYTES = 64 << 20 };
-static const double pause_seconds = 0.005, deadlock_seconds = 0.1, patience_seconds = 10;
+static const double polling_seconds = 1e-4, pause_seconds = 0.005, deadlock_seconds = 0.1,
+                    patience_seconds = 10;
 
 static struct {
     struct command_list pending; /* held, in the order of their enqueuing */
@@ -23,14 +25,17 @@ static struct {
     size_t unsubmitted;          /* those that are only queued */
     size_t backlog_base, garbage_bytes;
     bool busy, is_in_child;
-    unsigned forks; /* under way; no command starts meanwhile */
-    uint64_t steps; /* of progress */
-    size_t stalled; /* threads that have waited since the last step */
+    bool may_wait_for_host; /* what it is busy with */
+    bool is_exiting;
+    unsigned lone_pauses; /* of that kernel, in a row, with no thread of the program left to act */
+    unsigned forks;       /* under way; no command starts meanwhile */
+    uint64_t steps;       /* of progress */
+    size_t stalled;       /* threads that have waited since the last step */
     pthread_cond_t progress;
 } device = {.progress = PTHREAD_COND_INITIALIZER};
 
 static struct {
-    bool started, idle, urgent;
+    bool started, idle, urgent, executes;
     pthread_cond_t wake;
     ARRAY(struct opencl_callback *) callback_lists;
 } worker = {.wake = PTHREAD_COND_INITIALIZER};
@@ -89,11 +94,16 @@ static void execute(struct queued_command *command) {
     device.unattended -= is_unattended(command);
     device.unsubmitted -= command->status == CL_QUEUED;
     device.busy = true;
+    device.lone_pauses = 0;
+    device.may_wait_for_host = command->converses || command->type == CL_COMMAND_SVM_FREE;
+    enum view view = view_take(VIEW_DEVICE);
     callback_direct_errors(&context_of(command->queue)->listener);
     for (size_t i = 0; i < command->waits.count; i++)
         order_inherit(&command->order, &command->waits.items[i]->order);
+    shared_watch_enter(command);
     cl_int status = perform(command);
     command_list_remove(&device.pending, command);
+    shared_watch_leave(command);
     if (device.backlog_base > device.pending.count) device.backlog_base = device.pending.count;
     if (!device.pending.count) device.garbage_bytes = 0;
     order_finish(&command->order);
@@ -101,11 +111,13 @@ static void execute(struct queued_command *command) {
     command_set_status(command, status);
     command_finish(command);
     command_drop(command);
+    view_take(view);
     device.busy = false;
     scheduler_announce_progress();
 }
 
 static void *work(void *unused) {
+    view_take(VIEW_DEVICE);
     driver_lock();
     for (;;) {
         for (size_t i = 0; i < worker.callback_lists.count; i++)
@@ -116,7 +128,9 @@ static void *work(void *unused) {
         struct queued_command *command = device.unattended ? first_ready(is_unattended) : NULL;
         double delay = command && !worker.urgent ? command->submit_time + pause_seconds - clock_seconds() : 0;
         if (command && delay <= 0) {
+            worker.executes = true;
             execute(command);
+            worker.executes = false;
             continue;
         }
         if (!device.unattended) worker.urgent = false;
@@ -150,6 +164,7 @@ static void wait_until_idle(void) {
 static void finish_at_exit(void) {
     if (driver_entered()) return; /* a signal handler is exiting, and this thread may hold the lock */
     driver_lock();
+    device.is_exiting = true;
     wait_until_idle();
     for (struct queued_command *command; (command = first_ready(spares_host_memory));) execute(command);
     driver_unlock();
@@ -179,8 +194,9 @@ static void resume_in_parent(void) {
 
 /* The child has none of the other threads, and the pending commands are the parent's to run. */
 static void restart_in_child(void) {
-    worker.started = worker.idle = device.busy = false;
+    worker.started = worker.idle = worker.executes = device.busy = false;
     worker.wake = device.progress = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    shared_watch_forget_pending();
     while (device.pending.first) {
         device.pending.first->status = CL_COMPLETE;
         order_finish(&device.pending.first->order);
@@ -268,6 +284,18 @@ static bool is_deadlocked(void) {
            device.stalled == program_thread_count();
 }
 
+/* The kernel has to have looked once more after the last thread's last store. */
+bool scheduler_host_may_act(void *unused) {
+    (void)unused;
+    driver_lock();
+    size_t waiting = device.stalled + (!worker.executes || device.is_exiting);
+    device.lone_pauses = waiting && waiting == program_thread_count() ? device.lone_pauses + 1 : 0;
+    bool may_act = device.lone_pauses < 2;
+    if (may_act) driver_wait(&device.progress, polling_seconds);
+    driver_unlock();
+    return may_act;
+}
+
 static void wait_for_progress(const struct opencl_call *call, struct queued_command *wanted) {
     device.stalled++;
     unsigned sightings = 0; /* two, as a count of threads can miss one while another is ending */
@@ -293,21 +321,39 @@ void scheduler_wait(const struct opencl_call *call, struct queued_command *const
     for (size_t i = count; i--;) order_observe(&commands[i]->order);
 }
 
-/* The program does not expect callbacks inside this call, and may hold a lock that they take. */
-static void run_all_ready(bool (*wanted)(const struct queued_command *)) {
-    struct opencl_callback *own = callbacks_take_due();
-    for (;;) {
-        while (device.busy || device.forks) driver_wait(&device.progress, 0);
-        struct queued_command *command = first_ready(wanted);
-        if (!command) break;
-        execute(command);
-    }
+void scheduler_pass_on_callbacks(struct opencl_callback *own) {
     struct opencl_callback *caused = callbacks_take_due();
     callbacks_make_due(own);
     if (!caused) return;
     start_worker();
     if (!worker.started || !ARRAY_PUSH(worker.callback_lists, caused)) callbacks_make_due(caused);
     pthread_cond_signal(&worker.wake);
+}
+
+static bool is_needed(const struct queued_command *command) {
+    return command->is_needed && !command->converses;
+}
+
+/* The program does not expect callbacks inside this call, and may hold a lock that they take. */
+static void run_all_ready(bool (*wanted)(const struct queued_command *)) {
+    struct opencl_callback *own = callbacks_take_due();
+    for (;;) {
+        while ((device.busy && !device.may_wait_for_host) || device.forks) driver_wait(&device.progress, 0);
+        struct queued_command *command = first_ready(wanted);
+        if (!command) break;
+        execute(command);
+    }
+    scheduler_pass_on_callbacks(own);
+}
+
+void scheduler_run_ahead(void) {
+    bool any = false;
+    for (struct queued_command *command = device.pending.last; command; command = command->previous) {
+        any |= command->is_needed;
+        for (size_t i = 0; command->is_needed && i < command->waits.count; i++)
+            command->waits.items[i]->is_needed = true;
+    }
+    if (any) run_all_ready(is_needed);
 }
 
 void scheduler_drain(struct queue_object *queue) {

@@ -18,9 +18,18 @@ void scheduler_flush(const struct queue_object *queue);
 void scheduler_wait(const struct opencl_call *call, struct queued_command *const *commands, size_t count);
 /* For a queue's release: runs what it can, and flushes the rest. */
 void scheduler_drain(struct queue_object *queue);
+/* Runs the commands that are `is_needed`, and those that they wait for, without the host's having waited. It
+ * stops short of a kernel that converses, which may be waiting for this thread. */
+void scheduler_run_ahead(void);
 /* A program that never waits must not pile up commands, or the released memory that they hold. */
 void scheduler_limit_backlog(void);
 void scheduler_limit_garbage(size_t released_bytes);
+
+/* Leaves this thread's due callbacks to the driver's own, and makes `own` due again in their place. */
+void scheduler_pass_on_callbacks(struct opencl_callback *own);
+
+/* Without the lock, for a kernel that waits: pauses, and says whether a thread of the program may yet act. */
+bool scheduler_host_may_act(void *unused);
 
 /* A command may have become ready. */
 void scheduler_announce_progress(void);

@@ -3,11 +3,12 @@
 #include "opencl/device.h"
 #include "opencl/event.h"
 #include "opencl/scheduler.h"
+#include "opencl/shared_watch.h"
 
 #include <string.h>
 #include <sys/mman.h>
 
-enum { PAGE_BYTES = 4096, MOST_FREED = 256, MOST_FREED_BYTES = 256 << 20 };
+enum { MOST_FREED = 256, MOST_FREED_BYTES = 256 << 20 };
 
 /* How many allocations start at or before `pointer`. */
 static size_t rank_of(const struct context_object *context, const void *pointer) {
@@ -44,7 +45,7 @@ static char *describe(void *context) {
 
 /* At least a byte lies between two allocations, so a pointer to the end of one is in no other. */
 static struct storage *map_storage(size_t size, size_t alignment, struct span *pages) {
-    pages->size = size + (alignment > PAGE_BYTES ? alignment : 1);
+    pages->size = size + (alignment > HOST_PAGE ? alignment : 1);
     unsigned char *start =
         mmap(NULL, pages->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) return NULL;
@@ -55,6 +56,7 @@ static struct storage *map_storage(size_t size, size_t alignment, struct span *p
 }
 
 void shared_destroy(struct memory_object *memory) {
+    shared_watch_destroy(memory);
     munmap((void *)memory->pages.offset, memory->pages.size);
 }
 
@@ -76,7 +78,7 @@ void *shared_allocate(struct opencl_call *call, struct context_object *context, 
         storage_share_with_host(storage, checking(KIND_UNINITIALISED));
 
     size_t rank = rank_of(context, shared_start(memory));
-    if (!ARRAY_PUSH(context->shared, memory)) {
+    if (!shared_watch_create(memory) || !ARRAY_PUSH(context->shared, memory)) {
         call_refuse(call, CL_OUT_OF_HOST_MEMORY);
         object_release(call, &memory->object);
         return NULL;
@@ -166,6 +168,7 @@ void shared_free(struct opencl_call *call, struct memory_object *memory, const s
                      memory);
     memory->is_freed = true;
     memory->freed_by = *place;
+    shared_watch_note_free(memory);
     if (ARRAY_PUSH(context->freed, memory)) context->freed_bytes += memory->span.size;
     object_hold(context);
     object_release(call, &memory->object);

@@ -25,6 +25,12 @@ static inline struct byte_region shared_region(const struct memory_object *memor
     return region_linear((size_t)((const unsigned char *)pointer - shared_start(memory)), size);
 }
 
+/* Whether the host may use the bytes, of any memory object, with no map, while commands use others. */
+static inline bool shared_is_concurrent(const struct memory_object *memory) {
+    enum sharing sharing = memory_owner(memory)->sharing;
+    return sharing == SHARING_FINE || sharing == SHARING_HOST || sharing == SHARING_MIGRATING;
+}
+
 /* The live allocation that starts at `pointer` and is of USM or of SVM, as asked. Anything else fails the
  * call. */
 struct memory_object *shared_to_free(struct opencl_call *call, const struct context_object *context,

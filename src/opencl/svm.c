@@ -2,6 +2,7 @@
 #include "opencl/device.h"
 #include "opencl/enqueue_shared.h"
 #include "opencl/mapping.h"
+#include "opencl/shared_watch.h"
 
 #include <string.h>
 
@@ -53,10 +54,23 @@ static cl_int run_free(struct queued_command *command) {
     }
     if (!self->function) return CL_COMPLETE;
     command->queue->object.lent = true;
+    order_observe(&command->order); /* the function may take it that the earlier commands are over */
+    enum view view = view_take(VIEW_HOST);
     driver_unlock();
     self->function(handle_of(command->queue), self->count, self->pointers, self->user_data);
     driver_lock();
+    view_take(view);
     return CL_COMPLETE;
+}
+
+static void commit_free(struct queued_command *command) {
+    const struct free_command *self = (struct free_command *)command;
+    for (cl_uint i = 0; !self->function && i < self->count; i++) {
+        struct memory_object *memory = shared_find(queue_context(command->queue), self->pointers[i]);
+        if (!memory || memory->is_freed) continue;
+        memory->freed_by = command->caller;
+        shared_watch_note_free(memory);
+    }
 }
 
 static void destroy_free(struct queued_command *command) {
@@ -66,7 +80,7 @@ static void destroy_free(struct queued_command *command) {
 cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers, void *svm_pointers[],
                         free_function pfn_free_func, void *user_data, EVENT_PARAMETERS) {
     static const struct command_class free_class = {
-        .size = sizeof(struct free_command), .run = run_free, .destroy = destroy_free};
+        .size = sizeof(struct free_command), .run = run_free, .destroy = destroy_free, .commit = commit_free};
     struct opencl_call call = call_begin(__func__);
     struct queue_object *queue = queue_acquire(&call, command_queue);
     call_check_list(&call, CL_INVALID_VALUE, num_svm_pointers, (void *)svm_pointers, "svm_pointers");

@@ -2,6 +2,7 @@
 
 #include "opencl/queue.h"
 #include "opencl/scheduler.h"
+#include "opencl/shared_watch.h"
 
 static size_t pending_count;
 
@@ -29,6 +30,7 @@ void pending_user_event_settle(struct queued_command *user_event, cl_int status)
     pending_count--;
     for (struct queued_command *command = scheduler_pending()->first; command; command = command->next)
         if (command->held_back) command_update_held_back(command);
+    shared_watch_guard_pending();
     scheduler_announce_progress();
 }
 

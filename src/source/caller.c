@@ -151,6 +151,11 @@ static bool ends_stack(const struct caller *caller, size_t index) {
            module_at((void *)caller->frames[index]) != module_at((void *)caller->frames[0]);
 }
 
+/* Intel's compilers link their own memcpy and memset into the program. */
+static bool is_compilers_own(const char *function) {
+    return function && string_starts_with(function + strspn(function, "_"), "intel_") && *function == '_';
+}
+
 size_t caller_resolve(const struct caller *caller, struct code_place places[CALLER_PLACES]) {
     size_t count = 0;
     struct code_place in_header = {0};
@@ -160,7 +165,7 @@ size_t caller_resolve(const struct caller *caller, struct code_place places[CALL
         const struct resolved *resolved = look_up(caller->frames[i]);
         for (size_t j = 0; resolved && j < resolved->places.count && count < CALLER_PLACES; j++) {
             struct code_place place = resolved->places.items[j];
-            if (source_is_library(place.file))
+            if (source_is_library(place.file) || is_compilers_own(place.function))
                 in_header = place;
             else if (place.line || !caller->python[0])
                 places[count++] = place;

@@ -92,6 +92,29 @@ END
     is_harmless ./loader
 }
 
+# Either library may be loaded first. One copy touches guarded pages of both with one instruction.
+test_opencl_is_watched_in_the_same_process() {
+    cp "$SOURCE/tests/cuda/programs/both_apis.cu" .
+    exits 0 assay cc -w -shared -Xcompiler -fPIC both_apis.cu -lOpenCL -o libboth.so
+    cat >loader.c <<'END'
+#include <dlfcn.h>
+int clGetPlatformIDs(unsigned, void *, unsigned *);
+int main(int count, char **words) {
+    if (count > 1) clGetPlatformIDs(0, 0, &(unsigned){0});
+    return ((int (*)(void))dlsym(dlopen("./libboth.so", RTLD_NOW), "run"))();
+}
+END
+    cc loader.c -lOpenCL -o loader
+    for protection in keys pages; do
+        for order in "" opencl_first; do
+            ASSAY_PROTECTION=$protection exits 1 assay run --json report.json ./loader $order
+            prints "7 5 3 blocked=0"
+            holds report.json '[.findings[] | [.rule, .file]] | sort ==
+                [["missing-synchronisation", "both_apis.cu"], ["shared-memory-in-use", "both_apis.cu"]]'
+        done
+    done
+}
+
 test_leaks_are_named_by_their_place() {
     cat >leaks.cu <<'END'
 __global__ void keep(bool frees) { int *own = new int[4]; if (frees) delete[] own; }

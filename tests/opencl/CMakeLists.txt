@@ -35,6 +35,9 @@ foreach(page ${pages})
   add_test(NAME opencl/${name} COMMAND opencl_scenarios ${page})
 endforeach()
 
+add_test(NAME opencl/host_accesses_without_keys COMMAND opencl_scenarios ${CMAKE_CURRENT_SOURCE_DIR}/scenarios/host_accesses.md)
+set_tests_properties(opencl/host_accesses_without_keys PROPERTIES ENVIRONMENT ASSAY_PROTECTION=pages)
+
 foreach(host spirv_host list_host)
   add_executable(${host} ${host}.c)
   target_link_libraries(${host} PRIVATE assay_base OpenCL)

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 
 cl_platform_id platform;
 cl_device_id device;
@@ -86,6 +87,12 @@ cl_mem new_image(size_t width, size_t height) {
                                    width, height, 0, zeros, NULL);
     free(zeros);
     return made(image);
+}
+
+void *new_fine(size_t size) {
+    void *memory = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, size, 0);
+    CHECK(memory && size <= sizeof data);
+    return memcpy(memory, data, size);
 }
 
 cl_mem sub_buffer(cl_mem parent, size_t origin, size_t size) {

@@ -29,6 +29,7 @@ cl_kernel kernel_from(const char *source); /* its only kernel */
 cl_command_queue new_queue(cl_command_queue_properties properties);
 cl_mem new_buffer(size_t size);                /* uninitialised */
 cl_mem new_image(size_t width, size_t height); /* CL_RGBA and CL_UNORM_INT8, all zeros */
+void *new_fine(size_t size);                   /* shared memory that starts like `data`, and is no larger */
 cl_mem sub_buffer(cl_mem parent, size_t origin, size_t size);
 cl_int status_of(cl_event event);
 /* Polls until the event is over, so that it runs on the driver's own thread. */

@@ -31,7 +31,8 @@ static void collect(const json_t *document, struct report *report, struct text *
         struct finding *finding = finding_from_json(json_array_get(findings, i));
         if (!finding) give_up("a finding is malformed");
         if (finding->rule->kind == KIND_API || finding->rule == &rule_command_race ||
-            finding->rule == &rule_shared_freed || finding->rule == &rule_unsupported_feature) {
+            finding->rule == &rule_shared_freed || finding->rule == &rule_shared_in_use ||
+            finding->rule == &rule_device_memory_on_host || finding->rule == &rule_unsupported_feature) {
             report_add(report, finding);
             continue;
         }

@@ -2,7 +2,7 @@
 
 #include "cuda/core/capture.h"
 #include "cuda/core/context.h"
-#include "cuda/core/guard.h"
+#include "cuda/core/host_access.h"
 #include "cuda/core/scheduler.h"
 #include "cuda/core/texture.h"
 #include "cuda/core/watch.h"
@@ -178,7 +178,7 @@ struct allocation *allocation_create(struct call *call, enum memory_kind kind, s
     struct allocation *allocation =
         allocation_adopt(call, kind, find_room(&(struct allocation){.kind = kind, .size = size}), size, true);
     if (!allocation) return NULL;
-    guard_install();
+    host_accesses_watch();
     device_bytes += size;
     if (allocation_is_on_host(allocation))
         storage_share_with_host(allocation->storage, settings_get()->checks & CHECK_BIT(KIND_UNINITIALISED));

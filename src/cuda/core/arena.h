@@ -1,7 +1,7 @@
 /* Two reserved ranges of addresses. Host code may use the open one. The sealed one holds device memory, so
  * that host code which touches it faults. */
 #pragma once
-#include "cuda/core/protection.h"
+#include "host/protection.h"
 
 enum arena { ARENA_SEALED, ARENA_OPEN, ARENA_COUNT };
 

@@ -3,7 +3,7 @@
 #include "cuda/core/context.h"
 #include "cuda/core/host_function.h"
 #include "cuda/core/process.h"
-#include "cuda/core/watch.h"
+#include "host/page_watch.h"
 #include "host/threads.h"
 #include "report/channel.h"
 #include "report/host.h"
@@ -37,7 +37,7 @@ void runtime_unlock(void) {
 
 unsigned runtime_leave(void) {
     unsigned depth = lock_depth;
-    watches_settle();
+    page_watches_settle();
     lock_depth = 0;
     pthread_mutex_unlock(&lock);
     return depth;
@@ -49,7 +49,7 @@ void runtime_return(unsigned depth) {
 }
 
 void runtime_wait(pthread_cond_t *condition, double seconds) {
-    watches_settle();
+    page_watches_settle();
     condition_wait(condition, &lock, seconds);
 }
 

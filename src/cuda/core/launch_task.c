@@ -7,13 +7,13 @@
 #include "cuda/core/limits.h"
 #include "cuda/core/reference.h"
 #include "cuda/core/scheduler.h"
+#include "host/page_watch.h"
 
 #include <stdalign.h>
 #include <string.h>
 
 /* What a call takes of a GPU's stack depends on NVIDIA's compiler, but it holds a return address. */
 enum { SMALLEST_FRAME = 8 };
-enum { THREADS_PER_EFFORT = 128 };
 
 /* One run of the task. */
 struct running_launch {
@@ -231,8 +231,7 @@ struct launch_task *launch_task_create(struct call *call, const struct kernel *k
     if (!self) return NULL;
     self->task.kernel = kernel->info->name;
     self->task.effort = shape->group_count[0] * shape->group_count[1] * shape->group_count[2] *
-                        shape->group_size[0] * shape->group_size[1] * shape->group_size[2] /
-                        THREADS_PER_EFFORT;
+                        shape->group_size[0] * shape->group_size[1] * shape->group_size[2] / ITEMS_PER_EFFORT;
     self->task.kept_bytes = size;
     self->kernel = *kernel;
     self->shape = *shape;

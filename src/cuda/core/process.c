@@ -1,7 +1,7 @@
 #include "cuda/core/process.h"
 
 #include "cuda/core/context.h"
-#include "cuda/core/guard.h"
+#include "cuda/core/host_access.h"
 #include "cuda/core/host_function.h"
 #include "cuda/core/scheduler.h"
 #include "report/channel.h"
@@ -19,7 +19,7 @@ void process_start(void) {
     if (has_started) return;
     has_started = true;
     protection_has_keys(); /* before the program starts threads, which take their rights from this one */
-    guard_install();
+    host_accesses_watch();
     if (pthread_atfork(runtime_lock, runtime_unlock, restart_in_child) != 0)
         channel_failure("cannot register the handlers for fork");
 }

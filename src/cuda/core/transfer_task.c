@@ -5,6 +5,7 @@
 #include "cuda/core/host_function.h"
 #include "cuda/core/scheduler.h"
 #include "cuda/core/unset.h"
+#include "host/page_watch.h"
 
 #include <string.h>
 
@@ -94,7 +95,7 @@ static struct transfer_task *create(struct call *call, const struct task_class *
     if (!task) return NULL;
     task->to = to;
     allocation_hold(to.allocation);
-    task->task.effort = byte_count(&to.region) / HOST_PAGE / 4;
+    task->task.effort = byte_count(&to.region) / BYTES_PER_EFFORT;
     return task;
 }
 

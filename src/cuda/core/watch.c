@@ -1,53 +1,32 @@
 #include "cuda/core/watch.h"
 
-#include "cuda/core/guard.h"
 #include "cuda/core/host_function.h"
 #include "cuda/core/scheduler.h"
-#include "report/channel.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <string.h>
 
-_Static_assert((int)HOST_PAGE == (int)SET_PAGE, "a log's pages are the host's");
-
-/* Costs, in pages: of a call of mprotect, and of what is always worth spending to run late. */
-enum { CALL_COST = 50, FREE_COST = 256, COST_PER_EFFORT = 4 };
-/* Linux allows a process 65,530 ranges of different protection. Past this many, the gaps are protected too.
- */
-enum { MOST_RUNS = 1024 };
 enum { PAGES_PER_LOAN = 256 };
 
 struct watch {
     struct allocation *allocation;
-    unsigned char *base;     /* of its first page */
-    struct span protectable; /* pages */
-    unsigned char *protections;
-    size_t protected_count;
-
+    struct page_watch pages;
     command_list commands; /* held; the guarded ones that may reach it, and some that have finished */
-    size_t readers, writers, admitted;
-    struct span stale, lent; /* pages */
 
     bool has_edges, is_compared;
     unsigned char *edges; /* a copy of the bytes before and after the protectable pages */
     uint64_t functions_seen;
 
-    struct watch *next, **link, *next_stale;
+    struct watch *next, **link;
 };
 
-static struct watch *all_watches, *stale_watches;
+static struct watch *all_watches;
 static ARRAY(struct allocation *) compared, borrowed; /* held */
 static size_t total_cost, edged_count;
-static size_t protected_total;
 static atomic_uintptr_t lowest_foreign = UINTPTR_MAX, highest_foreign; /* around those outside the arenas */
 
 static size_t round_up(size_t bytes) {
     return (bytes + HOST_PAGE - 1) / HOST_PAGE;
-}
-
-static size_t cost_of(const struct watch *watch) {
-    return watch->protectable.size + CALL_COST;
 }
 
 struct watch *watch_create(struct allocation *allocation, bool is_writable) {
@@ -59,21 +38,23 @@ struct watch *watch_create(struct allocation *allocation, bool is_writable) {
     size_t first = round_up(skew), last = owns_pages ? round_up(end) : end / HOST_PAGE;
     if (arena_holds(allocation->start)) last = allocation_pages(allocation).size / HOST_PAGE;
     *watch = (struct watch){.allocation = allocation,
-                            .base = allocation->start - skew,
+                            .pages = {.base = allocation->start - skew,
+                                      .log = allocation->log,
+                                      .last_logged = (end - 1) / HOST_PAGE},
                             .next = all_watches,
                             .link = &all_watches};
     if (order_is_checked() && is_writable && first < last)
-        watch->protectable = (struct span){first, last - first};
-    watch->has_edges = is_writable && (!watch->protectable.size || skew || last * HOST_PAGE < end);
+        watch->pages.protectable = (struct span){first, last - first};
+    watch->has_edges = is_writable && (!watch->pages.protectable.size || skew || last * HOST_PAGE < end);
     if (all_watches) all_watches->link = &watch->next;
     all_watches = watch;
-    total_cost += cost_of(watch);
+    total_cost += page_watch_cost(&watch->pages);
     edged_count += watch->has_edges;
     uintptr_t start = (uintptr_t)allocation->start;
-    if (arena_holds(allocation->start) || !watch->protectable.size) return watch;
+    if (arena_holds(allocation->start) || !watch->pages.protectable.size) return watch;
     if (start < lowest_foreign) lowest_foreign = start;
-    if ((uintptr_t)watch->base + last * HOST_PAGE > highest_foreign)
-        highest_foreign = (uintptr_t)watch->base + last * HOST_PAGE;
+    if ((uintptr_t)watch->pages.base + last * HOST_PAGE > highest_foreign)
+        highest_foreign = (uintptr_t)watch->pages.base + last * HOST_PAGE;
     return watch;
 }
 
@@ -81,80 +62,13 @@ bool watches_may_cover(const void *start, size_t size) {
     return (uintptr_t)start < highest_foreign && (uintptr_t)start + size > lowest_foreign;
 }
 
-/* ---- Protection ---- */
-
-static void mark_stale(struct watch *watch, struct span pages) {
-    pages = span_common(pages, watch->protectable);
-    if (!pages.size) return;
-    if (!watch->stale.size) {
-        watch->next_stale = stale_watches;
-        stale_watches = watch;
-    }
-    watch->stale = span_hull(watch->stale, pages);
-}
-
 void watch_note_change(void *allocation, struct span bytes) {
     struct watch *watch = ((struct allocation *)allocation)->watch;
-    /* The spare page after an allocation goes with its last. */
-    if (watch && !watch->writers)
-        mark_stale(watch, (struct span){bytes.offset / HOST_PAGE, round_up(bytes.size) + 1});
+    if (watch) page_watch_note_change(&watch->pages, bytes);
 }
 
-static enum protection wanted(const struct watch *watch, size_t page) {
-    if (watch->admitted) return PAGES_OPEN;
-    const struct allocation *allocation = watch->allocation;
-    size_t last = (allocation_skew(allocation) + allocation->size - 1) / HOST_PAGE,
-           logged = page < last ? page : last;
-    enum access_type use = watch->writers ? ACCESS_WRITE : access_log_unobserved_use(allocation->log, logged);
-    enum protection protection = use == ACCESS_WRITE     ? PAGES_CLOSED
-                                 : use || watch->readers ? PAGES_READ_ONLY
-                                                         : PAGES_OPEN;
-    bool is_lent = protection && page - watch->lent.offset < watch->lent.size &&
-                   !access_log_unobserved_use(allocation->log, logged);
-    return is_lent ? PAGES_LENT : protection;
-}
-
-static struct pages pages_at(const struct watch *watch, struct span pages) {
-    return (struct pages){watch->base + pages.offset * HOST_PAGE, pages.size * HOST_PAGE};
-}
-
-static void set_protection(struct watch *watch, struct span pages, enum protection protection) {
-    if (protection && !protected_total) guard_install();
-    if (!protect(pages_at(watch, pages), protection)) {
-        /* Other failures are for memory that cannot be protected by the page, such as hugetlbfs. */
-        if (errno == ENOMEM)
-            channel_failure("Linux refuses to protect more pages, so some host accesses go unchecked");
-        pages = watch->protectable;
-        protect(pages_at(watch, pages), protection = PAGES_OPEN);
-    }
-    size_t earlier = 0, now = protection ? pages.size : 0;
-    for (size_t i = pages.offset; i < span_end(pages); i++) earlier += watch->protections[i] != PAGES_OPEN;
-    memset(watch->protections + pages.offset, (int)protection, pages.size);
-    watch->protected_count += now - earlier;
-    protected_total += now - earlier;
-}
-
-static void refresh(struct watch *watch, struct span pages) {
-    size_t runs = 0;
-    for (size_t at = pages.offset, end; at < span_end(pages); at = end) {
-        enum protection protection = wanted(watch, at);
-        bool differs = false;
-        for (end = at; end < span_end(pages) && wanted(watch, end) == protection; end++)
-            differs |= (watch->protections ? watch->protections[end] : PAGES_OPEN) != protection;
-        if (++runs > MOST_RUNS && end < span_end(pages))
-            end = span_end(pages), protection = PAGES_CLOSED, differs = true;
-        if (differs && !watch->protections) watch->protections = calloc(span_end(watch->protectable), 1);
-        if (differs && watch->protections) set_protection(watch, (struct span){at, end - at}, protection);
-    }
-}
-
-void watches_settle(void) {
-    for (struct watch *watch; (watch = stale_watches);) {
-        struct span pages = watch->stale;
-        stale_watches = watch->next_stale;
-        watch->stale = (struct span){0};
-        refresh(watch, pages);
-    }
+const struct page_watch *watch_pages(const struct watch *watch) {
+    return &watch->pages;
 }
 
 static void forget_finished(struct watch *watch) {
@@ -170,15 +84,13 @@ static void forget_finished(struct watch *watch) {
 
 void watch_destroy(struct watch *watch) {
     if (!watch) return;
-    if (watch->stale.size) watches_settle();
-    if (watch->protected_count) set_protection(watch, watch->protectable, PAGES_OPEN);
+    page_watch_end(&watch->pages);
     *watch->link = watch->next;
     if (watch->next) watch->next->link = watch->link;
-    total_cost -= cost_of(watch);
+    total_cost -= page_watch_cost(&watch->pages);
     edged_count -= watch->has_edges;
     for (size_t i = 0; i < watch->commands.count; i++) order_drop(watch->commands.items[i]);
     ARRAY_FREE(watch->commands);
-    free(watch->protections);
     free(watch->edges);
     free(watch);
 }
@@ -187,10 +99,10 @@ void watch_destroy(struct watch *watch) {
 
 static struct span edge_of(const struct watch *watch, unsigned side) {
     size_t size = watch->allocation->size, skew = allocation_skew(watch->allocation);
-    if (!watch->protectable.size) return (struct span){0, side ? 0 : size};
-    size_t end = span_end(watch->protectable) * HOST_PAGE - skew;
+    if (!watch->pages.protectable.size) return (struct span){0, side ? 0 : size};
+    size_t end = span_end(watch->pages.protectable) * HOST_PAGE - skew;
     return side ? (struct span){end, end < size ? size - end : 0}
-                : (struct span){0, watch->protectable.offset * HOST_PAGE - skew};
+                : (struct span){0, watch->pages.protectable.offset * HOST_PAGE - skew};
 }
 
 static void copy_edges(struct watch *watch) {
@@ -258,17 +170,11 @@ bool watches_prefer_to_run(const struct command *command) {
     bool has_edges = command->reaches_all && edged_count;
     for (size_t i = 0; i < command->reach.count; i++) {
         const struct watch *watch = command->reach.items[i].allocation->watch;
-        cost += watch && !watch->writers && !command->reaches_all ? cost_of(watch) : 0;
+        cost += watch && !watch->pages.writers && !command->reaches_all ? page_watch_cost(&watch->pages) : 0;
         has_edges |= watch && watch->has_edges;
     }
     return has_edges || command->task->uses_ordinary_memory ||
-           cost > FREE_COST + COST_PER_EFFORT * command->task->effort;
-}
-
-static void count_user(struct watch *watch, bool writes, size_t step) {
-    size_t *count = writes ? &watch->writers : &watch->readers;
-    if (!*count || !(*count + step)) mark_stale(watch, watch->protectable);
-    *count += step;
+           page_watch_is_too_costly(cost, command->task->effort);
 }
 
 void watches_guard(struct command *command) {
@@ -287,7 +193,7 @@ void watches_guard(struct command *command) {
         is_in_sight |= watch->has_edges;
         if (watch->commands.count == watch->commands.capacity) forget_finished(watch);
         reach->is_counted = ARRAY_PUSH(watch->commands, command) && order_hold(command);
-        if (reach->is_counted) count_user(watch, reach->writes, 1);
+        if (reach->is_counted) page_watch_count_user(&watch->pages, reach->writes, 1);
     }
     /* The host may poll where no fault tells of it. */
     if (is_in_sight && command->manner == MANNER_CONVERSES) scheduler_let_talk(command);
@@ -301,18 +207,14 @@ void watches_release(struct command *command) {
         const struct reach *reach = &command->reach.items[i];
         struct watch *watch = reach->allocation->watch;
         if (!watch || !reach->is_counted) continue;
-        count_user(watch, reach->writes, (size_t)-1);
-        if (!watch->readers && !watch->writers) forget_finished(watch);
+        page_watch_count_user(&watch->pages, reach->writes, (size_t)-1);
+        if (!watch->pages.readers && !watch->pages.writers) forget_finished(watch);
     }
 }
 
 void watch_open_all(const struct allocation *allocation, bool opened) {
     struct watch *watch = allocation->watch;
-    if (!watch || protection_has_keys()) return;
-    if (!opened && !watch->admitted) return;
-    watch->admitted += opened ? 1 : (size_t)-1;
-    if (opened ? watch->admitted == 1 && watch->protected_count : !watch->admitted && watch->protections)
-        mark_stale(watch, watch->protectable);
+    if (watch && !protection_has_keys()) page_watch_admit(&watch->pages, opened);
 }
 
 static void admit(struct watch *watch, bool is_entering) {
@@ -338,7 +240,8 @@ static bool signals_through(const struct command *command, const struct allocati
 }
 
 void watch_prepare_for_host(struct allocation *allocation) {
-    if (!allocation->watch || (!allocation->watch->readers && !allocation->watch->writers)) return;
+    if (!allocation->watch || (!allocation->watch->pages.readers && !allocation->watch->pages.writers))
+        return;
     command_list commands = {0};
     forget_finished(allocation->watch);
     for (size_t i = 0; i < allocation->watch->commands.count; i++)
@@ -363,40 +266,22 @@ void watch_judge_host(const struct host_access *access) {
     if (!watch || !order_is_checked()) return;
     races_check_host(access);
     struct span page = {(allocation_skew(allocation) + access->bytes.offset) / HOST_PAGE, 1};
-    if (host_function_running() && (watch->readers || watch->writers) &&
-        (watch->lent.size || (ARRAY_PUSH(borrowed, allocation) && allocation_hold(allocation)))) {
+    if (host_function_running() && (watch->pages.readers || watch->pages.writers) &&
+        (watch->pages.lent.size || (ARRAY_PUSH(borrowed, allocation) && allocation_hold(allocation)))) {
         page.size = PAGES_PER_LOAN;
-        watch->lent = span_hull(watch->lent, page);
+        watch->pages.lent = span_hull(watch->pages.lent, page);
     }
-    mark_stale(watch, page); /* it may be one of the gaps */
-    watches_settle();
+    page_watch_mark_stale(&watch->pages, page); /* it may be one of the gaps */
+    page_watches_settle();
 }
 
 void watches_take_back(void) {
     while (borrowed.count) {
         struct allocation *allocation = borrowed.items[--borrowed.count];
         if (allocation->watch) {
-            mark_stale(allocation->watch, allocation->watch->lent);
-            allocation->watch->lent = (struct span){0};
+            page_watch_mark_stale(&allocation->watch->pages, allocation->watch->pages.lent);
+            allocation->watch->pages.lent = (struct span){0};
         }
         allocation_drop(allocation);
     }
-}
-
-static enum protection protection_at(const struct watch *watch, const unsigned char *page) {
-    size_t index = watch ? (size_t)(page - watch->base) / HOST_PAGE : 0;
-    return watch && watch->protections && index < span_end(watch->protectable) ? watch->protections[index]
-                                                                               : PAGES_OPEN;
-}
-
-bool watch_forbids(const struct allocation *allocation, const unsigned char *page, bool writes) {
-    enum protection protection = protection_at(allocation->watch, page);
-    if (protection == PAGES_LENT) return protection_has_keys() && !host_function_running();
-    return protection == PAGES_CLOSED || (protection == PAGES_READ_ONLY && writes);
-}
-
-void watch_open(const struct allocation *allocation, const unsigned char *page, bool opened) {
-    if (!protection_has_keys())
-        protect((struct pages){(unsigned char *)page, HOST_PAGE},
-                opened ? PAGES_OPEN : protection_at(allocation->watch, page));
 }

@@ -145,15 +145,18 @@ bool storage_is_defined(const struct storage *storage, size_t offset, size_t siz
     return !size || (storage_run(storage, offset, size, &defined) == size && defined);
 }
 
+/* Without going through a run of unset bytes, which may be most of a large storage. */
+static size_t leading_defined_run(const struct storage *storage, size_t offset, size_t size) {
+    bool defined = false;
+    return size && storage_is_defined(storage, offset, 1) ? storage_run(storage, offset, size, &defined) : 0;
+}
+
 size_t storage_defined_run(struct storage *storage, size_t offset, size_t size) {
     if (storage->unset == UNSET_BY_PATTERN) {
-        bool defined = false;
-        size_t start = storage->defined_start,
-               length =
-                   start < storage->size ? storage_run(storage, start, storage->size - start, &defined) : 0;
-        if (defined) storage->defined_start = start + length;
-        length = storage_run(storage, offset, size, &defined);
-        return defined ? length : 0;
+        size_t start = storage->defined_start;
+        storage->defined_start = start += leading_defined_run(storage, start, storage->size - start);
+        if (offset > start) return leading_defined_run(storage, offset, size);
+        return start - offset < size ? start - offset : size;
     }
     if (!storage->defined) return storage->undefined_count ? 0 : size;
     size_t start = storage->defined_start;

@@ -1,7 +1,8 @@
-#include "cuda/core/interpose.h"
+#include "host/interpose.h"
 
+#include "base/array.h"
 #include "base/imports.h"
-#include "cuda/core/guard.h"
+#include "host/signals.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -20,8 +21,8 @@ size_t __fread_chk(void *buffer, size_t room, size_t size, size_t count, FILE *f
 
 static sighandler_t set_handler(int number, sighandler_t handler, int flags) {
     struct sigaction earlier;
-    return guard_sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, &earlier) ==
-                   0
+    return signals_set_action(number, &(struct sigaction){.sa_handler = handler, .sa_flags = flags},
+                              &earlier) == 0
                ? earlier.sa_handler
                : SIG_ERR;
 }
@@ -41,7 +42,7 @@ static sighandler_t own_sysv_signal(int number, sighandler_t handler) {
 static const sigset_t *spared(int how, const sigset_t *set, sigset_t *copy) {
     if (!set || how == SIG_UNBLOCK) return set;
     *copy = *set;
-    guard_spare_signals(copy);
+    signals_spare(copy);
     return copy;
 }
 
@@ -55,39 +56,51 @@ static int own_pthread_sigmask(int how, const sigset_t *set, sigset_t *earlier) 
 
 /* ---- Input and output ---- */
 
-/* The buffers of one call. */
+/* The buffers of one call, for each client. */
 struct buffers {
     const struct iovec *parts;
     size_t count;
-    struct allocation **opened; /* null if none is of concern */
-    enum view earlier_view;
+    void **opened[MOST_SIGNAL_CLIENTS]; /* null if none is of concern */
+    enum view earlier_views[MOST_SIGNAL_CLIENTS];
 };
 
-static struct buffers open_buffers(const struct iovec *parts, size_t count) {
-    struct buffers buffers = {parts, parts && count <= IOV_MAX ? count : 0, NULL, VIEW_HOST};
-    for (size_t i = 0; i < buffers.count; i++) {
-        struct allocation *allocation = guard_open_buffer(parts[i].iov_base, parts[i].iov_len);
-        if (allocation && !buffers.opened)
-            buffers.opened = (struct allocation **)calloc(count, sizeof(void *));
-        if (buffers.opened)
-            buffers.opened[i] = allocation;
-        else
-            guard_close_buffer(allocation, NULL, 0, false);
+static void **open_for(const struct signal_client *client, const struct iovec *parts, size_t count) {
+    void **all = NULL;
+    for (size_t i = 0; i < count; i++) {
+        void *opened = client->open_buffer(parts[i].iov_base, parts[i].iov_len);
+        if (opened && !all) all = (void **)calloc(count, sizeof(void *));
+        if (all)
+            all[i] = opened;
+        else if (opened)
+            client->close_buffer(opened, NULL, 0, false);
     }
-    if (buffers.opened) buffers.earlier_view = view_take(VIEW_DEVICE);
+    return all;
+}
+
+static struct buffers open_buffers(const struct iovec *parts, size_t count) {
+    struct buffers buffers = {.parts = parts, .count = parts && count <= IOV_MAX ? count : 0};
+    for (size_t i = 0; signals_client(i); i++) {
+        buffers.opened[i] = open_for(signals_client(i), parts, buffers.count);
+        if (buffers.opened[i]) buffers.earlier_views[i] = signals_client(i)->take_view(VIEW_DEVICE);
+    }
     return buffers;
 }
 
 static void close_buffers(const struct buffers *buffers, ssize_t moved, bool written) {
-    if (!buffers->opened) return;
-    view_take(buffers->earlier_view);
-    size_t left = moved > 0 ? (size_t)moved : 0;
-    for (size_t i = 0; i < buffers->count; i++) {
-        size_t used = left < buffers->parts[i].iov_len ? left : buffers->parts[i].iov_len;
-        guard_close_buffer(buffers->opened[i], buffers->parts[i].iov_base, used, written);
-        left -= used;
+    for (size_t i = 0; i < MOST_SIGNAL_CLIENTS; i++) {
+        if (!buffers->opened[i]) continue;
+        const struct signal_client *client = signals_client(i);
+        client->take_view(buffers->earlier_views[i]);
+        size_t left = moved > 0 ? (size_t)moved : 0;
+        for (size_t j = 0; j < buffers->count; j++) {
+            const struct iovec *part = &buffers->parts[j];
+            size_t used = left < part->iov_len ? left : part->iov_len;
+            if (buffers->opened[i][j])
+                client->close_buffer(buffers->opened[i][j], part->iov_base, used, written);
+            left -= used;
+        }
+        free((void *)buffers->opened[i]);
     }
-    free((void *)buffers->opened);
 }
 
 #define LIST(...) __VA_ARGS__
@@ -142,7 +155,7 @@ void interpose_calls(void) {
     // clang-format off
     static const struct import_redirection redirections[] = {
         EACH_CALL(ROW) ROW(signal, ) ROW(sigprocmask, ) ROW(pthread_sigmask, )
-        ALIAS(sigaction, guard_sigaction) ALIAS(__sysv_signal, own_sysv_signal)
+        ALIAS(sigaction, signals_set_action) ALIAS(__sysv_signal, own_sysv_signal)
         ALIAS(pread64, own_pread) ALIAS(pwrite64, own_pwrite) ALIAS(preadv64, own_preadv) ALIAS(pwritev64, own_pwritev)
         ALIAS(__pread64_chk, own___pread_chk)};
     // clang-format on

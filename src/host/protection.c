@@ -1,7 +1,8 @@
-#include "cuda/core/protection.h"
+#include "host/protection.h"
 
 #include <cpuid.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +12,8 @@ enum { PROTECTIONS = PAGES_LENT + 1, RIGHTS_BITS = 2 };
 /* Where XSAVE, and so a signal's frame, keeps the register with the rights. */
 enum { XSAVE_LEAF = 0xd, RIGHTS_COMPONENT = 9, XSAVE_HEADER = 512 };
 
-static int keys[PROTECTIONS]; /* that of open pages is 0 */
-static unsigned rights_offset;
+static int keys[PROTECTIONS];     /* that of open pages is 0 */
+static atomic_uint rights_offset; /* 0 until there are keys */
 static _Thread_local enum view own_view;
 
 static unsigned rights_of(enum view view, enum protection protection) {
@@ -24,9 +25,10 @@ static void allocate_keys(void) {
     const char *choice = getenv("ASSAY_PROTECTION");
     if (choice && strcmp(choice, "pages") == 0) return;
     for (enum protection i = PAGES_READ_ONLY; i <= PAGES_LENT; i++)
-        if ((keys[i] = pkey_alloc(0, rights_of(VIEW_HOST, i))) < 0) return;
-    unsigned unused = 0;
-    __get_cpuid_count(XSAVE_LEAF, RIGHTS_COMPONENT, &unused, &rights_offset, &unused, &unused);
+        if ((keys[i] = pkey_alloc(0, rights_of(own_view, i))) < 0) return;
+    unsigned unused = 0, offset = 0;
+    __get_cpuid_count(XSAVE_LEAF, RIGHTS_COMPONENT, &unused, &offset, &unused, &unused);
+    rights_offset = offset;
 }
 
 bool protection_has_keys(void) {
@@ -51,7 +53,7 @@ bool protect(struct pages pages, enum protection protection) {
 enum view view_take(enum view view) {
     enum view earlier = own_view;
     own_view = view;
-    for (enum protection i = PAGES_READ_ONLY; i <= PAGES_LENT && protection_has_keys(); i++)
+    for (enum protection i = PAGES_READ_ONLY; i <= PAGES_LENT && rights_offset; i++)
         pkey_set(keys[i], rights_of(view, i));
     return earlier;
 }

@@ -18,7 +18,7 @@ struct pages {
 /* The first three grow stricter. Lent pages are closed, but not to host functions. */
 enum protection { PAGES_OPEN, PAGES_READ_ONLY, PAGES_CLOSED, PAGES_LENT };
 
-bool protection_has_keys(void);
+bool protection_has_keys(void); /* the first call allocates them */
 bool protection_owns_key(unsigned key);
 bool protect(struct pages pages, enum protection protection); /* false, with errno set, if Linux refuses */
 
