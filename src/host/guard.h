@@ -21,7 +21,7 @@ struct guard_client {
     void (*close_buffer)(void *opened, const void *start, size_t used, bool written);
 };
 
-void guard_start(const struct guard_client *client);
+void guard_start(const struct guard_client *given);
 /* Takes the signals back from libraries that were loaded since. It does nothing before the start. */
 void guard_renew(void);
 

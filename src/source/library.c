@@ -9,7 +9,7 @@ static bool is_python_library(const char *file) {
            strstr(file, "/lib/python3") || strstr(file, "/lib64/python3") ||
            strstr(file, "lib/assay/python/") || string_starts_with(file, "<frozen ") ||
            !strcmp(file, "<string>") || string_starts_with(file, "<pyopencl ") ||
-           string_ends_with(file, "/bin/pytest");
+           string_starts_with(file, "<generated: ") || string_ends_with(file, "/bin/pytest");
 }
 
 /* The toolkit may have moved since the program was built, and has two paths. */
