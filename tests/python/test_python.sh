@@ -23,6 +23,7 @@ test_a_kernel_in_a_string() { finds places.py kernel out-of-bounds; }
 test_a_read_by_the_host() { finds places.py early missing-synchronisation; }
 test_a_call_of_pyopencl() { finds opencl_places.py copy invalid-call; }
 test_pyopencls_pool() { finds opencl_places.py pooled out-of-bounds; }
+test_pyopencls_pool_of_shared_memory() { finds opencl_places.py shared out-of-bounds; }
 
 test_caches_move() {
     TRITON_CACHE_DIR=$PWD/mine ASSAY_CACHE_DIR=$PWD/cache exits 0 assay run \

@@ -66,8 +66,8 @@ class NoPool:
 
     @staticmethod
     def bin_number(size: int) -> int:
-        """Each size has a bin of its own."""
-        return size
+        """Each size has a bin of its own. As in a real pool, no bin is empty."""
+        return max(size, 1)
 
     alloc_size = bin_number
 
@@ -86,7 +86,7 @@ def drop_pycuda_pool(tools: Any) -> None:
 
 
 def drop_pyopencl_pool(tools: Any) -> None:
-    tools.MemoryPool = NoPool
+    tools.MemoryPool = tools.SVMPool = NoPool
 
 
 def drop_cupy_pools(cupy: Any) -> None:
