@@ -16,7 +16,7 @@
  * KERNELS   a count, then the fields of each kernel_info in order, with each parameter's in place
  * VARIABLES a count, then for each variable at program scope: its name, its size, whether it is constant, and
  *           its first contents as compiler/front/initialiser.h writes them
- * CONSTANTS the id, the size and the name of the type of each specialisation constant
+ * CONSTANTS the id and the size of each specialisation constant
  * SETTINGS  ID:TYPE:VALUE for each that is set, with spaces between
  * HEADERS   whether the result may be reused; FILES read from disk; a count and the paths where a new file
  *           would hide one of those */

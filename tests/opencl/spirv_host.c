@@ -10,7 +10,9 @@ enum { FACTOR_ID = 7, REFUSED = 70 };
 int main(int count, char **arguments) {
     struct text module = {0};
     if (count < 3 || !file_read(arguments[1], SIZE_MAX, &module)) return REFUSED;
-    cl_uint values[] = {1, 2, 3, 4}, factor = count > 3 ? (cl_uint)strtoul(arguments[3], NULL, 10) : 0;
+    cl_uint values[] = {1, 2, 3, 4};
+    cl_ulong factor = count > 3 ? strtoul(arguments[3], NULL, 0) : 0;
+    size_t factor_size = factor > UINT32_MAX ? sizeof(cl_ulong) : sizeof(cl_uint);
     size_t items = strtoul(arguments[2], NULL, 10);
     cl_context context = clCreateContextFromType(NULL, CL_DEVICE_TYPE_ALL, NULL, NULL, NULL);
     cl_device_id device = NULL;
@@ -19,7 +21,7 @@ int main(int count, char **arguments) {
     cl_program program = clCreateProgramWithIL(context, module.data, module.length, NULL);
     text_free(&module);
     if (!program ||
-        (factor && clSetProgramSpecializationConstant(program, FACTOR_ID, sizeof factor, &factor)) ||
+        (factor && clSetProgramSpecializationConstant(program, FACTOR_ID, factor_size, &factor)) ||
         clBuildProgram(program, 0, NULL, NULL, NULL, NULL))
         return REFUSED;
     cl_kernel kernel = NULL;

@@ -19,6 +19,24 @@ test_a_constant_is_specialised() {
     prints "10 20 30 40"
 }
 
+# Each half of the constant gives a factor.
+specialises_64_bits() {
+    assemble 's/OpSpecConstant %uint 2/OpSpecConstant %ulong 2\n%top = OpConstant %ulong 32/
+        s/^ *%new = .*/%high = OpShiftRightLogical %ulong %factor %top\n%both = OpIMul %ulong %high %factor\n&/
+        s/%new = .*/%narrow = OpUConvert %uint %both\n%new = OpIMul %uint %old %narrow/'
+    exits 0 "$1" run spirv_host scale.spv 4 0x500000006
+    prints "30 60 90 120"
+}
+
+test_a_constant_of_64_bits() { specialises_64_bits assay; }
+
+test_debians_translator_serves_too() {
+    mkdir tree
+    cp -a "$BUILD"/{bin,lib,include} tree
+    rm -rf tree/lib/assay/spirv
+    specialises_64_bits tree/bin/assay
+}
+
 test_a_finding_has_a_line_or_else_the_kernel() {
     assemble
     seq -f 'line %g' 20 >scale.cl

@@ -4,8 +4,6 @@
 #include "engine/program/program_internal.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
 
 static enum compile_status ask(const char *question, struct wire module, struct text *answer,
                                struct text *log) {
@@ -31,12 +29,18 @@ bool spirv_list_constants(struct wire module, spirv_constants *constants) {
         struct spirv_constant constant = {0};
         constant.id = (uint32_t)wire_number(&wire);
         constant.size = (uint32_t)wire_number(&wire);
-        snprintf(constant.type, sizeof constant.type, "%s", wire_string(&wire));
         is_listed = !wire.failed && constant.size <= sizeof constant.bits && ARRAY_PUSH(*constants, constant);
     }
     text_free(&answer);
     text_free(&log);
     return is_listed;
+}
+
+/* The translator minds only a type's size, so all go as integers.
+ */
+static void write_setting(const struct spirv_constant *constant, struct text *settings) {
+    text_printf(settings, "%s%u:i%u:%" PRIu64, settings->length ? " " : "", constant->id, constant->size * 8,
+                constant->bits);
 }
 
 enum build_status spirv_build(struct wire module, const spirv_constants *constants, const char *options,
@@ -45,12 +49,8 @@ enum build_status spirv_build(struct wire module, const spirv_constants *constan
     struct program_parts parts = {.language = LANGUAGE_SPIRV, .stage = stage, .options = options};
     struct text input = {0}, settings = {0};
     text_append(&input, module.data, module.length);
-    for (const struct spirv_constant *at = constants->items; at < constants->items + constants->count; at++) {
-        uint64_t bits = strcmp(at->type, "i1") == 0 ? at->bits != 0 : at->bits;
-        if (at->is_set)
-            text_printf(&settings, at->type[0] == 'f' ? "%s%u:%s:0x%" PRIx64 : "%s%u:%s:%" PRIu64,
-                        settings.length ? " " : "", at->id, at->type, bits);
-    }
+    for (const struct spirv_constant *at = constants->items; at < constants->items + constants->count; at++)
+        if (at->is_set) write_setting(at, &settings);
     const char *const arguments[] = {"spirv", stage == PROGRAM_EXECUTABLE ? "executable" : "object",
                                      text_string(&settings), NULL};
     *out = NULL;

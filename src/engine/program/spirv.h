@@ -6,7 +6,6 @@
 /* A specialisation constant. */
 struct spirv_constant {
     uint32_t id, size;
-    char type[sizeof "f64"]; /* as the translator names it */
     bool is_set;
     uint64_t bits;
 };

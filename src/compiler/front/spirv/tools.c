@@ -101,23 +101,16 @@ enum step_status spirv_translate(struct wire module, const char *settings, struc
     return status;
 }
 
-/* From lines such as "Spec const id = 101, size in bytes = 4, type = f32". */
+/* From lines such as "Spec const id = 101, size in bytes = 4". */
 enum step_status spirv_write_constants(struct wire module, struct text *out) {
     struct process translator = {0};
     enum step_status status =
         run_translator(module, (const char *const[5]){"--spec-const-info"}, &translator);
     for (char *rest = translator.output.data, *line; status == STEP_DONE && (line = strsep(&rest, "\n"));) {
-        const char *id = strstr(line, "id = "), *size = strstr(line, "bytes = "),
-                   *type = strstr(line, "type = ");
+        const char *id = strstr(line, "id = "), *size = strstr(line, "bytes = ");
         if (!id || !size) continue;
-        if (!type) {
-            fputs("error: specialisation constants need llvm-spirv-19\n", stderr);
-            status = STEP_BROKE;
-            break;
-        }
         wire_put_number(out, strtoul(id + strlen("id = "), NULL, 10));
         wire_put_number(out, strtoul(size + strlen("bytes = "), NULL, 10));
-        wire_put_string(out, type + strlen("type = "));
     }
     process_free(&translator);
     return status;
