@@ -4,6 +4,7 @@
 
 #include "base/environment.h"
 #include "base/file.h"
+#include "base/resident.h"
 #include "base/threads.h"
 
 #include <errno.h>
@@ -19,23 +20,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STREAM_COUNT = 3, POLL_MILLISECONDS = 2, LONGEST_SLEEP_MILLISECONDS = 1000 };
+enum { POLL_MILLISECONDS = 2, LONGEST_SLEEP_MILLISECONDS = 1000 };
 
 /* Numbered above the standard streams, which the host may have closed. */
 static int create_stream(void) {
     int low = memfd_create("assay-stream", MFD_CLOEXEC);
-    if (low < 0 || low >= STREAM_COUNT) return low;
-    int high = fcntl(low, F_DUPFD_CLOEXEC, STREAM_COUNT);
+    if (low < 0 || low >= PROCESS_STREAMS) return low;
+    int high = fcntl(low, F_DUPFD_CLOEXEC, PROCESS_STREAMS);
     close(low);
     return high;
 }
 
-static bool spawn(const struct process *process, const int streams[STREAM_COUNT], pid_t *child) {
+bool process_spawn(const struct process *process, const int streams[PROCESS_STREAMS], pid_t *child) {
     const char **environment = environment_with(process->environment);
     if (!environment) return false;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < STREAM_COUNT; i++) posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+    for (int i = 0; i < PROCESS_STREAMS; i++) posix_spawn_file_actions_adddup2(&actions, streams[i], i);
 
     sigset_t none, all;
     sigemptyset(&none);
@@ -74,15 +75,28 @@ static bool ends_within(pid_t child, double seconds) {
     return ended;
 }
 
-static void await(struct process *process, pid_t child) {
+static void take_status(struct process *process, int status) {
+    process->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    process->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
+static bool run_as_child(struct process *process, const int streams[PROCESS_STREAMS]) {
+    pid_t child;
+    if (!process_spawn(process, streams, &child)) return false;
     process->timed_out = process->time_limit > 0 && !ends_within(child, process->time_limit);
     if (process->timed_out) kill(child, SIGKILL);
     int status = 0;
-    pid_t reaped;
-    do reaped = waitpid(child, &status, 0);
-    while (reaped < 0 && errno == EINTR);
-    process->exit_status = reaped == child && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-    process->signal = reaped == child && WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    process->exit_status = -1;
+    process->signal = 0;
+    if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child) take_status(process, status);
+    return true;
+}
+
+static bool run_in_resident(struct process *process, const int streams[PROCESS_STREAMS]) {
+    int status = 0;
+    if (!resident_run(process, streams, &status)) return false;
+    take_status(process, status);
+    return true;
 }
 
 static void read_stream(int stream, struct text *into) {
@@ -98,20 +112,18 @@ static bool was_cut_short(const struct process *process) {
             (process->output.length >= limit.rlim_cur || process->errors.length >= limit.rlim_cur));
 }
 
-bool process_run(struct process *process) {
-    int streams[STREAM_COUNT] = {-1, -1, -1};
+static bool run_with_streams(struct process *process, bool (*run)(struct process *, const int *streams)) {
+    int streams[PROCESS_STREAMS] = {-1, -1, -1};
     bool ok = true;
-    for (int i = 0; ok && i < STREAM_COUNT; i++) {
+    for (int i = 0; ok && i < PROCESS_STREAMS; i++) {
         streams[i] = create_stream();
         /* A memory file's position is not locked, so two writers could overwrite each other. */
         ok = streams[i] >= 0 && fcntl(streams[i], F_SETFL, O_APPEND) == 0;
     }
-    pid_t child;
     ok = ok && file_write_all(streams[STDIN_FILENO], process->input, process->input_length) &&
-         lseek(streams[STDIN_FILENO], 0, SEEK_SET) == 0 && spawn(process, streams, &child);
+         lseek(streams[STDIN_FILENO], 0, SEEK_SET) == 0 && run(process, streams);
     int cause = errno;
     if (ok) {
-        await(process, child);
         read_stream(streams[STDOUT_FILENO], &process->output);
         read_stream(streams[STDERR_FILENO], &process->errors);
     }
@@ -119,10 +131,18 @@ bool process_run(struct process *process) {
         ok = false;
         cause = EFBIG;
     }
-    for (int i = 0; i < STREAM_COUNT; i++)
+    for (int i = 0; i < PROCESS_STREAMS; i++)
         if (streams[i] >= 0) close(streams[i]);
     errno = cause;
     return ok;
+}
+
+bool process_run(struct process *process) {
+    if (process->resident) {
+        if (run_with_streams(process, run_in_resident)) return true;
+        process_free(process);
+    }
+    return run_with_streams(process, run_as_child);
 }
 
 void process_free(struct process *process) {

@@ -2,6 +2,10 @@
  * compiler's crash, or its clash with the host's own LLVM, never reaches the checked program. */
 #include "abi/steps.h"
 #include "base/array.h"
+#include "base/resident_server.h"
+#include "compiler/front/opencl/clang.h"
+#include "compiler/front/opencl/lint_run.h"
+#include "compiler/passes/link_builtins.h"
 #include "compiler/steps.h"
 
 #include <stdio.h>
@@ -24,7 +28,17 @@ static _Noreturn void leave(int status) {
     _exit(status);
 }
 
+static void keep_loaded(char **arguments) {
+    builtins_load();
+    if (strcmp(arguments[1], "compile") != 0) return;
+    clang_keep_loaded();
+    lint_keep_loaded();
+}
+
 int main(int count, char **arguments) {
+    /* A resident must not stay the host's child, or the host's `wait` could return it. */
+    if (count == 2 && strcmp(arguments[1], RESIDENT_OPTION) == 0 && fork() != 0) _exit(0);
+    resident_serve(&count, &arguments, keep_loaded);
     for (size_t i = 0; count > 1 && i < COUNT_OF(steps); i++)
         if (strcmp(arguments[1], steps[i].name) == 0) leave(steps[i].run(count - 1, arguments + 1));
 

@@ -1,6 +1,7 @@
 /* `assay-lint`: the portability rules, on libclang's syntax tree and diagnostics. See abi/lint.h. */
 #include "base/file.h"
 #include "base/process.h"
+#include "base/resident_server.h"
 #include "base/wire.h"
 #include "lint/fix.h"
 #include "lint/rules.h"
@@ -99,6 +100,7 @@ static void *serve(void *data) {
 }
 
 int main(int count, char **arguments) {
+    resident_serve(&count, &arguments, NULL);
     if (count < 3 || strlen(arguments[2]) != strlen("-cl-std=CL1.2")) give_up("assay-lint is run by assay");
     process_limit_parser();
     setenv("LIBCLANG_NOTHREADS", "1", 1);

@@ -5,25 +5,34 @@
 #include <glob.h>
 #include <pthread.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 
 static const char *const named_by_header = "#include \"name.h\"\nkernel void NAME() {}";
 
-static long work_of_children(void) {
-    struct rusage usage;
-    assert_int_equal(getrusage(RUSAGE_CHILDREN, &usage), 0);
-    return usage.ru_minflt + usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
+/* Whatever is compiled is stored in a new file. */
+static ino_t sum_of_entries(void) {
+    glob_t entries = {0};
+    glob("cache/*/*", 0, NULL, &entries);
+    ino_t sum = 0;
+    for (size_t i = 0; i < entries.gl_pathc; i++) {
+        struct stat status;
+        if (stat(entries.gl_pathv[i], &status) == 0) sum += status.st_ino;
+    }
+    globfree(&entries);
+    return sum;
 }
 
-/* Returns whether the build started a process. */
+/* Returns whether the build ran the compiler. */
 static bool build_expecting(const char *source, const char *options, const char *kernel) {
-    long before = work_of_children();
+    ino_t before = sum_of_entries();
     struct program *program = built(request_for(source, options));
     assert_string_equal(program_kernel(program, 0)->name, kernel);
     program_release(program);
-    return work_of_children() != before;
+    return sum_of_entries() != before;
 }
 
-TEST(a_warm_build_starts_no_process) {
+TEST(a_warm_build_compiles_nothing) {
     assert_true(build_expecting("kernel void NAME() {}", "-DNAME=a", "a"));
     assert_false(build_expecting("kernel void NAME() {}", "-D NAME=a", "a"));
     assert_true(build_expecting("kernel void NAME() {}", "-DNAME=b", "b"));
@@ -68,7 +77,36 @@ TEST(a_damaged_entry_heals) {
 
 TEST(an_unwritable_cache_is_no_error) {
     write_file("cache", "a file is in the way");
+    build_expecting("kernel void k() {}", NULL, "k");
+}
+
+TEST(a_resident_compiler_is_no_child_of_the_program) {
+    const char *const names[] = {"a", "b", "c", "d", "e", "f"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char *option = string_printf("-DNAME=%s", names[i]);
+        assert_true(build_expecting("kernel void NAME() {}", option, names[i]));
+        free(option);
+    }
+    struct rusage before, after;
+    getrusage(RUSAGE_CHILDREN, &before);
     assert_true(build_expecting("kernel void k() {}", NULL, "k"));
+    getrusage(RUSAGE_CHILDREN, &after);
+    assert_int_equal(after.ru_minflt, before.ru_minflt);
+    assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
+}
+
+TEST(small_entries_keep_to_the_limit_too) {
+    setenv("ASSAY_CACHE_LIMIT", "1", 1);
+    struct text value = {0};
+    text_printf(&value, "%192s", "");
+    uint64_t seed = 1;
+    for (int i = 0; i < 1000; i++) cache_put((struct cache_key){0, random_below(&seed, UINT32_MAX)}, &value);
+    unsetenv("ASSAY_CACHE_LIMIT");
+    glob_t entries;
+    assert_int_equal(glob("cache/0/*", 0, NULL, &entries), 0);
+    assert_in_range(entries.gl_pathc * 200, 1U << 15U, 1U << 16U);
+    globfree(&entries);
+    text_free(&value);
 }
 
 TEST(the_cache_keeps_to_its_limit_and_to_its_own_files) {
@@ -117,11 +155,13 @@ TEST(writers_never_tear_an_entry) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {SCRATCH_TEST(a_warm_build_starts_no_process),
+    const struct CMUnitTest tests[] = {SCRATCH_TEST(a_warm_build_compiles_nothing),
                                        SCRATCH_TEST(headers_are_part_of_the_key),
                                        SCRATCH_TEST(a_source_that_asks_about_files_is_never_reused),
                                        SCRATCH_TEST(a_damaged_entry_heals),
                                        SCRATCH_TEST(an_unwritable_cache_is_no_error),
+                                       SCRATCH_TEST(a_resident_compiler_is_no_child_of_the_program),
+                                       SCRATCH_TEST(small_entries_keep_to_the_limit_too),
                                        SCRATCH_TEST(the_cache_keeps_to_its_limit_and_to_its_own_files),
                                        SCRATCH_TEST(writers_never_tear_an_entry)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -94,9 +94,9 @@ static bool map_file(const char *path, struct bytes *file) {
 /* Null, with the reason on standard error the first time, if it cannot be read. */
 static const struct library *the_library(void) {
     static struct library library;
-    static bool tried;
-    if (!tried) {
-        tried = true;
+    static pid_t tried_in; /* a resident's complaint reaches nobody, so its copies try again */
+    if (!library.slots && tried_in != getpid()) {
+        tried_in = getpid();
         char *path = path_in_tree("lib/assay/builtins.a");
         if (!path || !map_file(path, &library.file))
             fprintf(stderr, "cannot read the device library %s: %s\n", path ? path : "", strerror(errno));
@@ -105,6 +105,10 @@ static const struct library *the_library(void) {
         free(path);
     }
     return library.slots ? &library : NULL;
+}
+
+void builtins_load(void) {
+    the_library();
 }
 
 /* The offset of the member that defines `symbol`, or 0. */

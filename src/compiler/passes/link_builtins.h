@@ -7,5 +7,8 @@
  * have an nvptx64 triple. False, with the reason on standard error, if the library cannot be read. */
 bool link_builtins(LLVMModuleRef module);
 
+/* Reads its index now, and not at the first need. */
+void builtins_load(void);
+
 /* Whether the library defines this mangled name. */
 bool builtins_define(const char *symbol);

@@ -20,6 +20,7 @@ enum {
     SHARDS = 16, /* each keeps to its share of the limit, so a write scans only one */
     DEFAULT_LIMIT_MB = 512,
     ENTRY_LIMIT = 1 << 30,
+    SCANS_PER_FILL = 128, /* how often a shard is scanned while its share is written */
     NAME_LENGTH = 32,
     TOUCH_SECONDS = 600
 };
@@ -148,13 +149,19 @@ static void trim_shard(const char *shard) {
         if (!ARRAY_PUSH(entries, entry)) break;
     }
     if (entries.count) qsort(entries.items, entries.count, sizeof *entries.items, newest_first);
-    uint64_t total = 0, limit = shard_limit();
+    uint64_t total = 0, limit = shard_limit() / 16 * 15; /* leaves room for the writes until the next scan */
     for (size_t i = 0; i < entries.count; i++) {
         total += entries.items[i].size;
         if (total > limit) unlinkat(descriptor, entries.items[i].name, 0);
     }
     ARRAY_FREE(entries);
     closedir(directory);
+}
+
+/* A scan costs as much as a small kernel's compilation once a shard is full. Processes share no count of the
+ * bytes written since the last, so the key draws a lot, with odds that grow with the entry's size. */
+static bool is_scan_due(struct cache_key key, size_t length) {
+    return key.high % (shard_limit() / SCANS_PER_FILL + 1) < length;
 }
 
 void cache_put(struct cache_key key, const struct text *value) {
@@ -165,7 +172,7 @@ void cache_put(struct cache_key key, const struct text *value) {
     text_append(&entry, text_string(value), value->length);
     text_append(&entry, &sum, sizeof sum);
     if (shard && !value->failed && !entry.failed && directory_create(shard) &&
-        file_replace(path, entry.data, entry.length))
+        file_replace(path, entry.data, entry.length) && is_scan_due(key, entry.length))
         trim_shard(shard);
     text_free(&entry);
     free(shard);

@@ -3,12 +3,17 @@
 #include "abi/steps.h"
 #include "base/array.h"
 #include "base/paths.h"
-#include "base/process.h"
+#include "base/resident.h"
 #include "base/wire.h"
 #include "engine/program/cache.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { RUNS_BEFORE_RESIDENT = 3 }; /* enough for one kernel in both tiers */
 
 /* Removes the compiler's status from the end of its messages. -1 if it did not get that far. */
 static int take_status(struct text *messages) {
@@ -37,6 +42,16 @@ static enum compile_status judge(struct process *process) {
     return COMPILE_BROKE;
 }
 
+/* Null while the program has compiled too little to gain by one. */
+static struct resident *resident_compiler(const char *compiler, const char *const *environment) {
+    static struct resident resident = RESIDENT_INITIALIZER;
+    static atomic_ulong runs;
+    if (runs++ < RUNS_BEFORE_RESIDENT) return NULL;
+    pid_t starter = resident_start(&resident, compiler, environment); /* it forks the resident, and ends */
+    if (starter) TEMP_FAILURE_RETRY(waitpid(starter, NULL, 0));
+    return &resident;
+}
+
 static enum compile_status run_compiler(const char *const *arguments, const struct text *input,
                                         struct text *output, struct text *messages) {
     /* What the host preloads, such as a sanitizer or a profiler, is not meant for the compiler. */
@@ -50,7 +65,8 @@ static enum compile_status run_compiler(const char *const *arguments, const stru
     struct process process = {.arguments = command.items,
                               .environment = environment,
                               .input = text_string(input),
-                              .input_length = input->length};
+                              .input_length = input->length,
+                              .resident = ready ? resident_compiler(compiler, environment) : NULL};
     enum compile_status status = COMPILE_BROKE;
     if (ready && process_run(&process)) {
         status = judge(&process);

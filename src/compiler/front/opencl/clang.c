@@ -4,11 +4,13 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/paths.h"
-#include "base/process.h"
+#include "base/resident.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* -O2 gives lifetime markers, nsw and type-based metadata, which the checks read; no pass may run, or it
  * would erase faults. With contraction on, llvm.fmuladd marks just the places where a driver may fuse. */
@@ -44,8 +46,23 @@ static const char *const fixed_arguments[] = {
     "-I.", /* where the headers that were passed in appear, and where drivers look too */
 };
 
+static struct resident resident = RESIDENT_INITIALIZER;
+
+/* The library is named by a descriptor, since LD_PRELOAD cannot hold a path with spaces. */
+void clang_keep_loaded(void) {
+    char *path = path_in_tree("lib/assay/libassay-resident-clang.so");
+    int library = path ? open(path, O_RDONLY) : -1;
+    free(path);
+    if (library < 0) return;
+    char *preload = string_printf("LD_PRELOAD=/proc/self/fd/%d", library);
+    if (preload) resident_start(&resident, ASSAY_CLANG, (const char *[]){preload, NULL});
+    free(preload);
+    close(library);
+}
+
 struct command {
     ARRAY(char *) words;
+    const char *process; /* our folder under /proc */
     bool failed;
 };
 
@@ -56,9 +73,10 @@ static void add(struct command *command, char *word) {
     command->failed = true;
 }
 
-/* A file that clang inherits. Nothing touches the disk, so a full or read-only one does no harm. */
+/* A file that clang opens through /proc. Nothing touches the disk, so a full or read-only one does no harm.
+ */
 static int memory_file(struct command *command, struct wire contents) {
-    int descriptor = memfd_create("assay-source", 0);
+    int descriptor = memfd_create("assay-source", MFD_CLOEXEC);
     if (descriptor < 0 || !file_write_all(descriptor, contents.data, contents.length)) command->failed = true;
     return descriptor;
 }
@@ -70,14 +88,14 @@ static void add_files(struct command *command, struct wire files) {
         int descriptor = memory_file(command, wire_bytes(&files));
         if (i == 0) add(command, strdup(name));
         add(command, strdup("-remap-file"));
-        add(command,
-            string_printf("%s%s;/proc/self/fd/%d", i == 0 || *name == '/' ? "" : "./", name, descriptor));
+        add(command, string_printf("%s%s;%s/fd/%d", i == 0 || *name == '/' ? "" : "./", name,
+                                   command->process, descriptor));
     }
     command->failed = command->failed || files.failed;
 }
 
 static enum step_status run(const struct command *command, struct clang_job *job) {
-    struct process clang = {.arguments = (const char *const *)command->words.items};
+    struct process clang = {.arguments = (const char *const *)command->words.items, .resident = &resident};
     if (command->failed || !process_run(&clang)) {
         perror("error: cannot run " ASSAY_CLANG);
         return STEP_BROKE;
@@ -91,7 +109,8 @@ static enum step_status run(const struct command *command, struct clang_job *job
 }
 
 enum step_status clang_compile(struct clang_job *job) {
-    struct command command = {0};
+    char *process = realpath("/proc/self", NULL);
+    struct command command = {.process = process ? process : "/proc/self"};
     for (size_t i = 0; i < COUNT_OF(fixed_arguments); i++) add(&command, strdup(fixed_arguments[i]));
     add(&command, strdup("-internal-isystem"));
     add(&command, path_in_tree(DIALECT_HEADER_FOLDER));
@@ -99,12 +118,13 @@ enum step_status clang_compile(struct clang_job *job) {
     add_files(&command, job->files);
     int listing = memory_file(&command, (struct wire){0});
     add(&command, strdup("-header-include-file"));
-    add(&command, string_printf("/proc/self/fd/%d", listing));
+    add(&command, string_printf("%s/fd/%d", command.process, listing));
     if (!ARRAY_PUSH(command.words, NULL)) command.failed = true;
 
     enum step_status status = run(&command, job);
     if (status == STEP_DONE && !file_read_all(listing, SIZE_MAX, &job->included)) status = STEP_BROKE;
     for (size_t i = 0; i < command.words.count; i++) free(command.words.items[i]);
     ARRAY_FREE(command.words);
+    free(process);
     return status;
 }

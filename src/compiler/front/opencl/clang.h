@@ -12,5 +12,8 @@ struct clang_job {
     struct text included; /* the path of each header that was opened, a line each */
 };
 
+/* Has a resident (base/resident.h) serve this process's copies. */
+void clang_keep_loaded(void);
+
 /* Passes clang's messages on to standard error. */
 enum step_status clang_compile(struct clang_job *job);

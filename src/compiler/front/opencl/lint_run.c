@@ -2,9 +2,18 @@
 
 #include "abi/lint.h"
 #include "base/paths.h"
+#include "base/resident.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+static struct resident resident = RESIDENT_INITIALIZER;
+
+void lint_keep_loaded(void) {
+    char *program = path_in_tree(LINT_PROGRAM);
+    if (program) resident_start(&resident, program, NULL);
+    free(program);
+}
 
 static void *lint(void *data) {
     struct lint_run *run = data;
@@ -15,8 +24,10 @@ static void *lint(void *data) {
         arguments[0] = program;
         arguments[1] = "build";
         for (size_t i = 0; i < job->option_count; i++) arguments[i + 2] = job->options[i];
-        run->process = (struct process){
-            .arguments = arguments, .input = job->files.data, .input_length = job->files.length};
+        run->process = (struct process){.arguments = arguments,
+                                        .input = job->files.data,
+                                        .input_length = job->files.length,
+                                        .resident = &resident};
         process_run(&run->process);
     }
     free((void *)arguments);

@@ -12,6 +12,9 @@ struct lint_run {
     bool threaded;
 };
 
+/* Has a resident (base/resident.h) serve this process's copies. */
+void lint_keep_loaded(void);
+
 void lint_start(struct lint_run *run, const struct clang_job *job);
 
 /* Waits, and gives the output of mode `build` in abi/lint.h. It is empty, with a warning on standard
