@@ -88,11 +88,12 @@ void assay_service(struct kernel_context *context, service_function *service, ui
 
 /* It is passed as one 64-bit integer. */
 struct access_kind {
-    uint32_t site; /* SITE_GIVE_UP for several accesses in one */
+    uint32_t site; /* for several accesses in one: SITE_GIVE_UP, or the first's with SITE_OF_SEVERAL */
     uint16_t size;
     uint8_t alignment, type;
 };
-enum { THEN_WRITES = 4 }; /* added to the type of a read */
+enum { SITE_OF_SEVERAL = 1 << 30 }; /* stores that stand at one place in the source */
+enum { THEN_WRITES = 4 };           /* added to the type of a read */
 
 /* These return only if the accesses have no new fault and read nothing undefined. Reads and writes go through
  * `transfer`, where a read with a stride of 0 fills only the first active lane. An atomic is left to the

@@ -36,4 +36,13 @@ test_groups_that_see_each_other() {
     agrees 'if (i % 64 == 0) value = atomic_inc(drawn); if (i % 64 == 5) value = in[i + 262144];' out-of-bounds 4096 5
 }
 
+test_a_known_store_of_one_value_is_let_through_for_a_struct() {
+    local launch='// launch: k global=256 local=64 out=int[128]:unset'
+    printf '%s\n' "$launch" "$launch" 'typedef struct { int x, y; } pair;' \
+        'kernel void k(global pair *out) { pair own = {1, get_local_id(0)}; out[own.y] = own; }' >kernel.cl
+    ASSAY_TRACE=1 ASSAY_TIER=fast exits 0 assay run --json report.json kernel_host kernel.cl
+    holds report.json '[.findings[].rule] == ["same-value-race"]'
+    grep '^assay: run k' "$SCRATCH/err" | tail -n 1 | grep -q 'fast code.*done' || fail "it ended in exact code"
+}
+
 run_tests

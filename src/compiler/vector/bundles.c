@@ -93,6 +93,14 @@ static bool may_join(struct unit *unit, const struct bundle *bundle, ir_value ac
            kind.alignment <= bundle->kind.alignment && bundle->kind.size % kind.alignment == 0;
 }
 
+static bool has_one_place(const struct unit *unit, const struct bundle *bundle) {
+    const struct site *sites = unit->sites.items;
+    for (unsigned i = 1; i < bundle->count; i++)
+        if (sites[access_kind_of(bundle->members[i]).site].place != sites[bundle->kind.site].place)
+            return false;
+    return true;
+}
+
 /* Loads move up to the first, and stores down to the last. */
 static void merge(struct unit *unit, const struct bundle *bundle) {
     if (bundle->count < 2) return;
@@ -100,7 +108,7 @@ static void merge(struct unit *unit, const struct bundle *bundle) {
     ir_value first = bundle->members[0], arguments[ACCESS_STORED + MOST_MEMBERS];
     ir_type types[MOST_MEMBERS];
     struct access_kind kind = bundle->kind;
-    kind.site = SITE_GIVE_UP;
+    kind.site = stores && has_one_place(unit, bundle) ? kind.site | SITE_OF_SEVERAL : SITE_GIVE_UP;
     for (unsigned i = 0; i < ACCESS_STORED; i++) arguments[i] = LLVMGetOperand(first, i);
     arguments[ACCESS_KIND] = access_kind_value(unit, kind);
     for (unsigned i = 0; i < bundle->count; i++)

@@ -322,6 +322,12 @@ static void step_with_sub_group(struct worker *worker, uint32_t site) {
     memcpy(context->shadow, shadow, sizeof shadow);
 }
 
+/* Before a store and after it, which puts it in step with the reads on both sides. */
+static inline void step_at_store(struct worker *worker, const struct access *access) {
+    if (worker->run->attempt.steps_at_stores && object_of(worker, access->object)->space == SPACE_LOCAL)
+        step_with_sub_group(worker, access->site);
+}
+
 /* An undefined address is reported as that, whatever it happens to hold. */
 static inline bool start(struct worker *worker, const struct access *access, uint32_t address_origin) {
     const struct site *site = &worker->code->sites[access->site];
@@ -374,7 +380,9 @@ void assay_store(struct kernel_context *context, uint32_t site, uint32_t object,
         memcpy(&parcel.tag, context->value[1], sizeof parcel.tag);
         parcel.tag |= ORIGIN_POINTER;
     }
+    step_at_store(worker, &access);
     if (start(worker, &access, address_origin)) write_parcel(worker, &access, &parcel);
+    step_at_store(worker, &access);
     faults_flush(&worker->run->faults);
 }
 

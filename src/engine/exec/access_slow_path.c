@@ -159,12 +159,13 @@ INLINED void move_packet(unsigned char *transfer, unsigned char *data, const str
 
 /* Returns whether the lanes may repeat the access unseen. */
 INLINED bool access_inside(struct worker *worker, const struct target *target, struct packet *packet,
-                           struct access_kind what) {
+                           struct access_kind what, uint32_t first_site) {
     const struct object *object = target->object;
-    enum benign_race benign =
-        worker->run->benign_races && target->has_cells ? benign_race_at(worker->run, what.site) : BENIGN_NONE;
+    enum benign_race benign = worker->run->benign_races && target->has_cells
+                                  ? benign_race_at(worker->run, first_site)
+                                  : BENIGN_NONE;
     if (object->precise || (benign == BENIGN_SAME_VALUE && object->has_shared_stores)) {
-        if (!what.site) worker_give_up(worker, OUTCOME_SUSPECT);
+        if (!what.site && object->precise) worker_give_up(worker, OUTCOME_SUSPECT);
         access_each_lane(worker, target, packet, what.site);
         return false;
     }
@@ -194,6 +195,8 @@ INLINED bool access_inside(struct worker *worker, const struct target *target, s
 
 INLINED bool access_object(struct worker *worker, uint32_t number, struct packet *packet,
                            struct access_kind what) {
+    const uint32_t first_site = what.site & ~SITE_OF_SEVERAL;
+    if (what.site & SITE_OF_SEVERAL) what.site = SITE_GIVE_UP;
     packet->size = what.size;
     packet->type = what.type & ~THEN_WRITES;
     const struct target target = target_for(worker, number, packet->type);
@@ -201,7 +204,7 @@ INLINED bool access_object(struct worker *worker, uint32_t number, struct packet
     if (lanes != ALL_LANES) imitate_first_lane(packet);
     if (!all_inside(target.object, packet, what.alignment))
         drop_known_overruns(worker, target.object, packet, what);
-    bool may_repeat = packet->lanes && access_inside(worker, &target, packet, what);
+    bool may_repeat = packet->lanes && access_inside(worker, &target, packet, what, first_site);
     EACH_LANE (lane, packet->type == ACCESS_READ ? lanes & ~packet->lanes : 0)
         memset(worker->context.transfer + (size_t)lane * what.size, 0, what.size);
     return may_repeat && packet->lanes == lanes;

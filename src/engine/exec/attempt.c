@@ -105,9 +105,10 @@ static bool prepare(struct run *run, struct attempt_plan plan) {
     bool shares_histories = races_prepare_attempt(run) && plan.threads > 1;
     /* Screening that would give up at a race needs no lock step, since only a race can show the lack of it.
      */
-    attempt->keeps_step =
-        header->lock_step && (plan.mode == MODE_REPORT || !attempt->finds_races || plan.is_experiment ||
-                              (attempt->words && attempt->follows_order));
+    attempt->keeps_step = (header->lock_step || run->lessons.counts_on_lock_step) &&
+                          (plan.mode == MODE_REPORT || !attempt->finds_races || plan.is_experiment ||
+                           (attempt->words && attempt->follows_order));
+    attempt->steps_at_stores = attempt->keeps_step && run->lessons.counts_on_lock_step;
     for (size_t i = 0; i < run->memory.count; i++)
         run->memory.objects[i].defined_size = defined_size_of(run, &run->memory.objects[i]);
     if (shares_histories || may_pause(run, plan.mode)) {
@@ -148,6 +149,8 @@ static void learn_from_conflict(struct run *run) {
     for (size_t i = 0; i < attempt->workers.count; i++) {
         const struct object *suspect = attempt->workers.items[i]->screen.suspect;
         if (suspect) attempt->has_learnt |= races_learn_from(run, suspect);
+        if (attempt->workers.items[i]->races.needs_lock_step)
+            run->lessons.counts_on_lock_step = attempt->has_learnt = true;
     }
     for (size_t i = 0; attempt->suspect && i < run->memory.count; i++)
         if (run->memory.objects[i].buffer == attempt->suspect)

@@ -139,6 +139,17 @@ static bool is_known(const struct run *run, const struct race *race) {
     return false;
 }
 
+/* A race in a warp gives other numbers in lock step than in turns. The attempt starts again in lock step, so
+ * that the program goes on with the hardware's numbers. */
+static bool teaches_lock_step(const struct worker *worker, const struct race *race) {
+    const struct run *run = worker->run;
+    const struct native_header *header = run->tables->header;
+    return run->attempt.words && !run->attempt.steps_at_stores &&
+           run->properties & PROPERTY_ATOMIC_VOLATILE && header->waits && !header->lock_step &&
+           object_of(worker, race->object)->space == SPACE_LOCAL && race->earlier.type != race->later.type &&
+           race_reach(&run->faults, race) == SCOPE_SUB_GROUP;
+}
+
 static void deal_with(struct worker *worker, struct race *race) {
     struct run *run = worker->run;
     if (race->same_value && is_tritons_own(run, object_of(worker, race->object))) return;
@@ -154,6 +165,10 @@ static void deal_with(struct worker *worker, struct race *race) {
         if (rule != &rule_data_race && rule != &rule_missing_acquire && is_known(run, race)) return;
         if (rule == &rule_data_race && !run->attempt.words) worker_give_up(worker, OUTCOME_CONFLICT);
         if (run->attempt.words && object_of(worker, race->object)->precise) worker_require_exact(worker);
+        if (rule == &rule_data_race && teaches_lock_step(worker, race)) {
+            worker->races.needs_lock_step = true;
+            worker_give_up(worker, OUTCOME_CONFLICT);
+        }
     }
     if (race->later.type == ACCESS_WRITE && race->earlier.type != ACCESS_WRITE)
         object_of(worker, race->object)->written_late = true;

@@ -22,6 +22,7 @@ struct race_state {
     unsigned ticket_counter_count;
     size_t suspect_group; /* of the last access to a suspect granule */
     uint32_t suspect_item;
+    bool needs_lock_step; /* it gave up for that */
 };
 
 /* Marks the memory that needs histories in this attempt. Returns whether any of that is global. */

@@ -183,6 +183,7 @@ static void prepare_checks(struct worker *worker) {
     worker->screen.memory = &run->memory;
     worker->screen.finds_races = run->attempt.finds_races;
     worker->races.exchanging_lanes = worker->races.ticket_counter_count = 0;
+    worker->races.needs_lock_step = false;
     detector->order.grid = &run->attempt.order;
     detector->sites = run->tables->sites;
     detector->keeps_lists = header->synchronises;

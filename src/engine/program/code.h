@@ -80,6 +80,7 @@ void trouble_free(struct trouble *trouble);
 struct lessons {
     bool not_vectorisable, tickets_need_turns, keeps_groups;
     bool needs_reversal;
+    bool counts_on_lock_step; /* without volatile; its stores to local memory are then kept in step */
     double exact_seconds;     /* spent in exact code so far, on all threads */
     double seconds_per_item;  /* in the last launch */
     uint64_t precise_objects; /* a bit for those that screening needs histories for */

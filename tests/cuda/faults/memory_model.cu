@@ -126,6 +126,29 @@ SCENARIO(counts_on_lock_step) {
     if (value != 32) abort();
 }
 
+// The same without volatile. On a GPU each thread still reads before any writes.
+template <bool synced> __global__ void sum_in_every_lane(int *sums) {
+    __shared__ int cells[32];
+    cells[threadIdx.x] = 1;
+    __syncwarp();
+    for (int step = 16; step; step /= 2) {
+        int other = cells[threadIdx.x ^ step];
+        if (synced) __syncwarp();
+        cells[threadIdx.x] += other; //! counts_on_lock_step_without_volatile: data-race
+        __syncwarp();
+    }
+    sums[32 * blockIdx.x + threadIdx.x] = cells[threadIdx.x];
+}
+SCENARIO(counts_on_lock_step_without_volatile) {
+    int *sums = zeros<int>(96), values[96];
+    for (int launch = 0; launch < 3; launch++) {
+        (faulty ? sum_in_every_lane<false> : sum_in_every_lane<true>)<<<3, 32>>>(sums);
+        cudaMemcpy(values, sums, sizeof values, cudaMemcpyDeviceToHost);
+        for (int value : values)
+            if (value != 32) abort();
+    }
+}
+
 // ---- A wait whose flag passes through shared memory ----
 
 __global__ void wait_as_block(int *flag, int *data, int *out, bool fenced) {
