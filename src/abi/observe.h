@@ -49,7 +49,9 @@ enum call_role {
     CALL_USE,
     /* What is no function of its arguments: get_ functions, barriers, sub-groups, the atomics that give
      * nothing, `address` (a pointer as a number) and `share` (a copy to local memory). It has no result, and
-     * takes its first argument if that is an integer or an image. */
+     * takes its first argument if that is an integer or an image, or the floating values that it hands to
+     * other work-items. After a floating reduction or scan, `sub_group_result` or `work_group_result` takes
+     * what that gave. */
     CALL_CONTEXT
 };
 

@@ -159,6 +159,7 @@ void codec_title(struct codec *codec, struct record *record) {
 static void constant(struct codec *codec, struct recorded_constant *constant) {
     number(codec, &constant->id);
     number(codec, &constant->bits);
+    number(codec, &constant->size);
 }
 
 /* Format 1 ends before these. */

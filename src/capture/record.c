@@ -168,6 +168,27 @@ bool record_needs_addresses(const struct record *record) {
     return false;
 }
 
+struct extent record_addresses(const struct record *record) {
+    uint64_t lowest = UINT64_MAX, highest = 0;
+    for (size_t i = 0; i < record->memories.count; i++) {
+        const struct recorded_memory *memory = &record->memories.items[i];
+        if (memory->address && memory->address < lowest) lowest = memory->address;
+        if (memory->address && memory->address + memory->before.size > highest)
+            highest = memory->address + memory->before.size;
+    }
+    return highest ? (struct extent){lowest, highest - lowest} : (struct extent){0};
+}
+
+size_t record_memory_at(const struct record *record, uint64_t address) {
+    size_t found = SIZE_MAX;
+    for (size_t i = 0; i < record->memories.count; i++) {
+        const struct recorded_memory *memory = &record->memories.items[i];
+        if (memory->address && address - memory->address < memory->before.size + (found == SIZE_MAX))
+            found = i;
+    }
+    return found;
+}
+
 struct digest record_input_digest(const struct record *record) {
     struct digest digest = with_string(recorded_program_digest(&record->program), record->kernel);
     digest = digest_extend(digest, &record->geometry, sizeof record->geometry);

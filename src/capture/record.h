@@ -23,7 +23,7 @@ struct recorded_header {
 };
 
 struct recorded_constant {
-    uint64_t id, bits;
+    uint64_t id, bits, size;
 };
 
 struct recorded_unit {
@@ -138,6 +138,11 @@ bool recorded_program_has_spirv(const struct recorded_program *program);
 /* Whether it has shared virtual memory that is more than a buffer: not an argument, or not given by its
  * start. */
 bool record_needs_addresses(const struct record *record);
+
+/* From the first address of its shared memory to the last. Empty if it has none. */
+struct extent record_addresses(const struct record *record);
+/* The shared memory that an address leads into, or else to the end of; otherwise SIZE_MAX. */
+size_t record_memory_at(const struct record *record, uint64_t address);
 
 /* Of everything that decides the outputs. */
 struct digest record_input_digest(const struct record *record);

@@ -67,6 +67,52 @@ static bool add_indirect_view(struct output_layout *layout, size_t memory) {
     return view->name && view->type_name;
 }
 
+struct pointer_search {
+    const struct record *record;
+    struct extent addresses; /* around all the shared memory */
+    ARRAY(size_t) found;
+    bool *is_found;
+};
+
+static bool note_memory(struct pointer_search *search, size_t memory) {
+    if (memory == SIZE_MAX || search->is_found[memory]) return true;
+    search->is_found[memory] = true;
+    return ARRAY_PUSH(search->found, memory);
+}
+
+static bool follow_pointers(struct pointer_search *search, struct owned_bytes bytes) {
+    bool whole = true;
+    for (uint64_t at = 0, word; whole && at + sizeof word <= bytes.size; at += sizeof word) {
+        memcpy(&word, bytes.data + at, sizeof word);
+        if (word - search->addresses.offset <= search->addresses.size)
+            whole = note_memory(search, record_memory_at(search->record, word));
+    }
+    return whole;
+}
+
+/* SYCL lets every kernel reach every allocation. One that no pointer leads to may be changing under another
+ * command. */
+static bool add_indirect_views(struct output_layout *layout) {
+    const struct record *record = layout->record;
+    struct extent addresses = record_addresses(record);
+    if (!addresses.size) return true;
+    struct pointer_search search = {record, addresses,
+                                    .is_found = calloc(record->memories.count, sizeof(bool))};
+    bool whole = search.is_found;
+    for (size_t i = 0; whole && i < record->arguments.count; i++) {
+        const struct recorded_argument *argument = &record->arguments.items[i];
+        whole = argument->kind == RECORDED_MEMORY ? note_memory(&search, argument->memory)
+                                                  : follow_pointers(&search, argument->value);
+    }
+    for (size_t i = 0; whole && i < search.found.count; i++)
+        whole = follow_pointers(&search, record->memories.items[search.found.items[i]].before);
+    for (size_t i = 0; whole && i < record->memories.count; i++)
+        whole = !record->memories.items[i].address || !search.is_found[i] || add_indirect_view(layout, i);
+    ARRAY_FREE(search.found);
+    free(search.is_found);
+    return whole;
+}
+
 bool layout_make(struct output_layout *layout, const struct record *record, const struct kernel_info *info) {
     *layout = (struct output_layout){.record = record};
     /* Where arguments overlap, the one that is meant for writing names the bytes. */
@@ -82,9 +128,7 @@ bool layout_make(struct output_layout *layout, const struct record *record, cons
             if (!add_view(layout, i, parameter)) return false;
         }
     }
-    for (size_t i = 0; i < record->memories.count; i++)
-        if (record->memories.items[i].address && !add_indirect_view(layout, i)) return false;
-    return true;
+    return add_indirect_views(layout);
 }
 
 void layout_free(struct output_layout *layout) {

@@ -5,11 +5,29 @@
 
 #include <string.h>
 
+static bool add_module(struct record_trial *made, const struct recorded_unit *unit) {
+    struct trial_constant *constants = calloc(unit->constants.count + 1, sizeof *constants);
+    bool fits = constants && unit->text.size;
+    for (size_t i = 0; fits && i < unit->constants.count; i++) {
+        const struct recorded_constant *constant = &unit->constants.items[i];
+        constants[i] = (struct trial_constant){constant->id, constant->bits, constant->size};
+        fits = constant->size <= sizeof constant->bits;
+    }
+    if (fits &&
+        ARRAY_PUSH(made->units, (struct trial_unit){(const char *)unit->text.data, unit->options,
+                                                    unit->text.size, constants, unit->constants.count}))
+        return true;
+    free(constants);
+    return false;
+}
+
 static bool add_unit(struct record_trial *made, const struct recorded_unit *unit) {
+    if (unit->is_spirv) return add_module(made, unit);
     struct text text = {0};
     includes_expand(unit, &text);
     char *source = text_take(&text);
-    if (source && ARRAY_PUSH(made->units, (struct trial_unit){source, unit->options})) return true;
+    if (source && ARRAY_PUSH(made->units, (struct trial_unit){.source = source, .options = unit->options}))
+        return true;
     free(source);
     return false;
 }
@@ -18,7 +36,9 @@ static bool add_memory(struct record_trial *made, const struct record *record, s
     const struct recorded_memory *memory = &record->memories.items[index];
     struct trial_memory added = {.access = record_memory_flags(record, index),
                                  .size = memory->before.size,
-                                 .contents = memory->before.data};
+                                 .contents = memory->before.data,
+                                 .kind = memory->address ? TRIAL_SHARED : TRIAL_BUFFER,
+                                 .address = memory->address};
     if (!memory->image.type) return ARRAY_PUSH(made->memories, added);
 
     added.kind = TRIAL_IMAGE;
@@ -47,7 +67,9 @@ static bool add_argument(struct record_trial *made, const struct recorded_argume
         if (!sampler_of_argument(argument, &added.sampler)) return false;
     }
     if (argument->kind == RECORDED_MEMORY) {
-        added = (struct trial_argument){.kind = TRIAL_MEMORY, .memory = (unsigned)argument->memory};
+        added = (struct trial_argument){.kind = TRIAL_MEMORY,
+                                        .memory = (unsigned)argument->memory,
+                                        .displacement = argument->displacement};
         if (argument->extent.size < made->memories.items[argument->memory].size) {
             struct trial_memory part = {TRIAL_SUB_BUFFER, argument->flags, argument->extent.size,
                                         .parent = added.memory, .offset = argument->extent.offset};
@@ -60,8 +82,7 @@ static bool add_argument(struct record_trial *made, const struct recorded_argume
 
 bool record_trial_make(struct record_trial *made, const struct record *record) {
     *made = (struct record_trial){0};
-    bool whole = record->program.units.count > 0 && !recorded_program_has_spirv(&record->program) &&
-                 !record_needs_addresses(record);
+    bool whole = record->program.units.count > 0;
     for (size_t i = 0; whole && i < record->program.units.count; i++)
         whole = add_unit(made, &record->program.units.items[i]);
     for (size_t i = 0; whole && i < record->memories.count; i++) whole = add_memory(made, record, i);
@@ -84,7 +105,10 @@ bool record_trial_make(struct record_trial *made, const struct record *record) {
 }
 
 void record_trial_free(struct record_trial *made) {
-    for (size_t i = 0; i < made->units.count; i++) free((char *)made->units.items[i].source);
+    for (size_t i = 0; i < made->units.count; i++) {
+        const struct trial_unit *unit = &made->units.items[i];
+        free(unit->module_size ? (void *)unit->constants : (void *)unit->source);
+    }
     ARRAY_FREE(made->units);
     ARRAY_FREE(made->memories);
     ARRAY_FREE(made->arguments);

@@ -88,9 +88,8 @@ static void run_record(struct job *job, struct record *record) {
     struct record_trial made;
     const char *obstacle = NULL;
     if (!record_trial_make(&made, record))
-        obstacle = record->program.units.count
-                       ? "it has SPIR-V, pointers in memory or an argument that is not recorded"
-                       : "the capture holds no source for it";
+        obstacle = record->program.units.count ? "it has an argument that is not recorded"
+                                               : "the capture holds no source for it";
     else if (!allocate_outputs(record, &made))
         obstacle = "there is no memory for its outputs";
     else

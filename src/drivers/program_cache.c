@@ -5,11 +5,14 @@
 
 enum { MOST_KEPT_WHEN_ADAPTING = 96 };
 
-static void extend_key(uint64_t key[2], const char *string) {
-    if (!string) string = "";
-    XXH128_hash_t hash = XXH3_128bits_withSeed(string, strlen(string), key[0]);
+static void add_bytes(uint64_t key[2], const void *bytes, size_t size) {
+    XXH128_hash_t hash = XXH3_128bits_withSeed(bytes, size, key[0]);
     key[0] = hash.low64;
     key[1] ^= hash.high64;
+}
+
+static void extend_key(uint64_t key[2], const char *string) {
+    add_bytes(key, string, string ? strlen(string) : 0);
 }
 
 struct built_program *program_cache_entry(struct program_cache *cache, struct runner *runner,
@@ -17,8 +20,10 @@ struct built_program *program_cache_entry(struct program_cache *cache, struct ru
     struct built_program wanted = {.key = {trial->linked}};
     extend_key(wanted.key, trial->link_options);
     for (size_t i = 0; i < trial->unit_count; i++) {
-        extend_key(wanted.key, trial->units[i].options);
-        extend_key(wanted.key, trial->units[i].source);
+        const struct trial_unit *unit = &trial->units[i];
+        extend_key(wanted.key, unit->options);
+        add_bytes(wanted.key, unit->source, unit->module_size ? unit->module_size : strlen(unit->source));
+        add_bytes(wanted.key, unit->constants, unit->constant_count * sizeof *unit->constants);
     }
     *stale = NULL;
     for (size_t i = 0; i < cache->programs.count; i++)

@@ -6,11 +6,18 @@
 
 enum trial_language { TRIAL_OPENCL, TRIAL_CUDA };
 
-struct trial_unit {
-    const char *source, *options;
+struct trial_constant {
+    uint64_t id, bits, size;
 };
 
-enum trial_memory_kind { TRIAL_BUFFER, TRIAL_SUB_BUFFER, TRIAL_IMAGE };
+struct trial_unit {
+    const char *source, *options;
+    size_t module_size; /* unless 0, the source is so many bytes of SPIR-V, which is specialised */
+    const struct trial_constant *constants;
+    size_t constant_count;
+};
+
+enum trial_memory_kind { TRIAL_BUFFER, TRIAL_SUB_BUFFER, TRIAL_IMAGE, TRIAL_SHARED };
 
 struct trial_memory {
     enum trial_memory_kind kind;
@@ -20,6 +27,7 @@ struct trial_memory {
     void *output;         /* where a runner leaves the contents afterwards; null only if there are contents */
     unsigned parent;      /* a sub-buffer's: an earlier memory, and the offset in it */
     size_t offset;
+    uint64_t address; /* of shared memory, as the pointers in contents and values have it; see addresses.h */
     enum image_shape shape;
     struct image_format format;
     size_t extent[3]; /* as in struct image */
@@ -33,9 +41,10 @@ enum trial_argument_kind { TRIAL_VALUE, TRIAL_MEMORY, TRIAL_LOCAL, TRIAL_SAMPLER
 struct trial_argument {
     enum trial_argument_kind kind;
     const void *value;
-    size_t size;      /* of a value, or of local memory */
-    unsigned memory;  /* an index */
-    uint32_t sampler; /* CLK_ bits */
+    size_t size;         /* of a value, or of local memory */
+    unsigned memory;     /* an index */
+    uint32_t sampler;    /* CLK_ bits */
+    size_t displacement; /* of a pointer into shared memory */
 };
 
 enum trial_number { TRIAL_UNSIGNED, TRIAL_SIGNED, TRIAL_FLOATING };

@@ -71,7 +71,8 @@ void bug_report_write(const struct finding *finding, const struct driver_identit
     reproducer_command(trial->language, reproducer, &command);
     write_block(out, text_string(&command));
     text_free(&command);
-    if (trial->unit_count == 1 && strlen(trial->units[0].source) <= LONGEST_QUOTED_KERNEL) {
+    if (trial->unit_count == 1 && !trial->units[0].module_size &&
+        strlen(trial->units[0].source) <= LONGEST_QUOTED_KERNEL) {
         text_puts(out, "\nIts kernel:\n\n");
         write_block(out, trial->units[0].source);
     }

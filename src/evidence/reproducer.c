@@ -47,24 +47,51 @@ static void write_title(struct text *out, const char *title) {
                    "refuses a call. */\n");
 }
 
-static void write_units(struct text *out, const struct trial *trial) {
-    text_puts(out, "static const struct { const char *options, *source; } units[] = {\n");
-    for (size_t i = 0; i < trial->unit_count; i++) {
-        text_puts(out, "{");
-        write_string(out, trial->units[i].options);
-        text_puts(out, ",\n");
-        write_string(out, trial->units[i].source);
-        text_puts(out, "},\n");
-    }
-    text_puts(out, "};\n\n");
-}
-
 static void write_bytes(struct text *out, const unsigned char *bytes, size_t length) {
     enum { BYTES_PER_LINE = 24 };
     text_puts(out, "\"");
     for (size_t i = 0; i < length; i++)
         text_printf(out, "%s\\x%02x", i && i % BYTES_PER_LINE == 0 ? "\"\n        \"" : "", bytes[i]);
     text_puts(out, "\"");
+}
+
+static void write_units(struct text *out, const struct trial *trial) {
+    text_puts(out,
+              "static const struct unit { const char *options, *source; size_t module_size; } units[] = {\n");
+    for (const struct trial_unit *unit = trial->units; unit < trial->units + trial->unit_count; unit++) {
+        text_puts(out, "{");
+        write_string(out, unit->options);
+        text_puts(out, ",\n");
+        if (unit->module_size)
+            write_bytes(out, (const unsigned char *)unit->source, unit->module_size);
+        else
+            write_string(out, unit->source);
+        text_printf(out, ", %zu},\n", unit->module_size);
+    }
+    text_puts(out, "};\n\n");
+}
+
+/* The host code for these is left out unless it is needed, so that the test builds with older headers. */
+static void write_features(struct text *out, const struct trial *trial) {
+    bool has_spirv = false, has_shared = false;
+    for (size_t i = 0; i < trial->unit_count; i++) has_spirv |= trial->units[i].module_size > 0;
+    for (size_t i = 0; i < trial->memory_count; i++) has_shared |= trial->memories[i].kind == TRIAL_SHARED;
+    text_printf(out,
+                "#define CL_TARGET_OPENCL_VERSION %d\n#define CL_USE_DEPRECATED_OPENCL_1_2_APIS\n#include "
+                "<CL/cl.h>\n\n",
+                has_spirv ? 220 : 200);
+    if (has_shared) text_puts(out, "#define HAS_SHARED_MEMORY\n\n");
+    if (!has_spirv) return;
+    text_puts(out, "#define HAS_SPIRV\nstatic const struct constant { size_t unit, id, size; cl_ulong bits; "
+                   "} constants[] = {\n");
+    for (size_t i = 0; i < trial->unit_count; i++) {
+        for (size_t j = 0; j < trial->units[i].constant_count; j++) {
+            const struct trial_constant *constant = &trial->units[i].constants[j];
+            text_printf(out, "    {%zu, %" PRIu64 ", %" PRIu64 ", %#" PRIx64 "},\n", i, constant->id,
+                        constant->size, constant->bits);
+        }
+    }
+    text_puts(out, "    {0}};\n\n");
 }
 
 /* Long runs of zeros are left out. */
@@ -100,6 +127,7 @@ static void write_memories(struct text *out, const struct trial *trial) {
         text_printf(out, "    {.size = %zu", memory->size);
         if (memory->access) text_printf(out, ", .access = %" PRIu64, memory->access);
         if (memory->kind == TRIAL_IMAGE && trial->language == TRIAL_OPENCL) write_image(out, memory);
+        if (memory->kind == TRIAL_SHARED) text_printf(out, ", .address = %#" PRIx64, memory->address);
         if (memory->kind == TRIAL_SUB_BUFFER)
             text_printf(out, ", .is_part = 1, .parent = %u, .offset = %zu", memory->parent, memory->offset);
         text_puts(out, "},\n");
@@ -127,7 +155,10 @@ static void write_arguments(struct text *out, const struct trial *trial) {
             text_printf(out, "VALUE, .size = %zu, .bytes = ", argument->size);
             write_bytes(out, argument->value, argument->size);
             break;
-        case TRIAL_MEMORY: text_printf(out, "MEMORY, .memory = %u", argument->memory); break;
+        case TRIAL_MEMORY:
+            text_printf(out, "MEMORY, .memory = %u", argument->memory);
+            if (argument->displacement) text_printf(out, ", .displacement = %zu", argument->displacement);
+            break;
         case TRIAL_LOCAL: text_printf(out, "LOCAL, .size = %zu", argument->size); break;
         case TRIAL_SAMPLER:
             text_puts(out, "SAMPLER");
@@ -208,9 +239,10 @@ static void write_texture(struct text *out, const struct trial *trial) {
 void reproducer_write(const struct trial *trial, const char *title, const char *device, struct text *out) {
     bool cuda = trial->language == TRIAL_CUDA;
     write_title(out, title);
-    text_puts(out, cuda ? "#include <cuda.h>\n#include <nvrtc.h>\n\n"
-                        : "#define CL_TARGET_OPENCL_VERSION 200\n#define CL_USE_DEPRECATED_OPENCL_1_2_APIS\n"
-                          "#include <CL/cl.h>\n\n");
+    if (cuda)
+        text_puts(out, "#include <cuda.h>\n#include <nvrtc.h>\n\n");
+    else
+        write_features(out, trial);
     write_units(out, trial);
     text_append(out, checks_template, sizeof checks_template);
     text_puts(out, "\nstatic const struct check checks[] = {\n");

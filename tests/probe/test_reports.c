@@ -109,7 +109,7 @@ TEST(a_drivers_words_stay_text) {
     static const char name[] = "*/ <script>\"|\\\n";
     struct device_facts facts = {0};
     memcpy(facts.identity.device, name, sizeof name);
-    struct trial trial = {.units = &(struct trial_unit){"", ""}, .unit_count = 1};
+    struct trial trial = {.units = &(struct trial_unit){.source = "", .options = ""}, .unit_count = 1};
     struct finding *finding = finding_new(&rule_probe_crash);
     struct text out = {0};
     reproducer_write(&trial, name, name, &out);

@@ -64,7 +64,7 @@ cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t leng
 cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, size_t spec_size,
                                           const void *spec_value) {
     cl_int status = next()->clSetProgramSpecializationConstant(program, spec_id, spec_size, spec_value);
-    struct recorded_constant constant = {.id = spec_id};
+    struct recorded_constant constant = {.id = spec_id, .size = spec_size};
     if (status != CL_SUCCESS || spec_size > sizeof constant.bits) return status;
     memcpy(&constant.bits, spec_value, spec_size);
     objects_lock();

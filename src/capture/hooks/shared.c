@@ -76,6 +76,14 @@ bool shared_add_argument(struct snapshot *snapshot, const void *pointer, struct 
     return add_memory(snapshot, allocation, &argument->memory);
 }
 
+const void *shared_behind(cl_mem buffer) {
+    const void *pointer = NULL;
+    if (allocations.count)
+        next()->clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof pointer, (void *)&pointer, NULL);
+    const struct allocation *allocation = find(pointer);
+    return allocation && !allocation->kind ? pointer : NULL;
+}
+
 static unsigned bit_of(cl_kernel_exec_info kind) {
     return kind ? 1U << (kind - CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL) : 0;
 }

@@ -6,6 +6,7 @@
 /* These need the lock of objects.h, and give false without memory. The first is for a pointer that is an
  * argument. The second adds whatever the kernel may reach through pointers in memory. */
 bool shared_add_argument(struct snapshot *snapshot, const void *pointer, struct recorded_argument *argument);
+const void *shared_behind(cl_mem buffer); /* the shared virtual memory that it was created over, or null */
 bool shared_add_reachable(struct snapshot *snapshot, const struct tracked_object *kernel);
 
 /* It does not block. */

@@ -51,7 +51,11 @@ static bool add_argument(struct snapshot *snapshot, const struct tracked_argumen
     if (given->is_pointer) return shared_add_argument(snapshot, given->handle, argument);
     if (given->kind == RECORDED_VALUE)
         return bytes_copy(&argument->value, given->value.data, given->value.size);
-    if (given->kind == RECORDED_MEMORY && memory) return add_view(snapshot, memory, argument);
+    if (given->kind == RECORDED_MEMORY && memory) {
+        const void *shared = memory->memory.image.type ? NULL : shared_behind(given->handle);
+        return shared ? shared_add_argument(snapshot, shared, argument)
+                      : add_view(snapshot, memory, argument);
+    }
     if (given->kind == RECORDED_NOTHING) {
         argument->extent.size = given->value.size;
     } else if (given->kind == RECORDED_SAMPLER && object_find(given->handle, OBJECT_SAMPLER)) {

@@ -56,8 +56,10 @@ void bracket_free(struct bracket *bracket) {
 static bool holds_inexact(const struct tracker *tracker, const struct watched_call *store, uint64_t place,
                           enum scalar scalar) {
     uint64_t start = place - place % scalar_size(scalar);
-    return start + scalar_size(scalar) <= store->extent.size &&
-           tracker_ball(tracker, scalar, scalar_load(scalar, tracker->stored + start)).radius > 0;
+    if (start + scalar_size(scalar) > store->extent.size) return false;
+    struct ball ball = tracker_ball(tracker, scalar, scalar_load(scalar, tracker->stored + start));
+    /* Any small integer looks like a subnormal that could be flushed, but no call has made it. */
+    return ball.radius > 0 && (ball.cause || store->call.signature->result.scalar == SCALAR_ADDRESS);
 }
 
 /* Kernels often take bytes or structures and store floats in them, and only as floats do those have an order.

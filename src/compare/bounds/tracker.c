@@ -161,11 +161,54 @@ static void share_store(struct tracker *tracker, const struct watched_call *stor
     }
 }
 
-static void track_context(struct tracker *tracker, const struct call_site *site) {
+static struct fold *fold_of(struct tracker *tracker, const struct call_site *site) {
     const struct replay *replay = tracker->watch->replay;
+    const struct recorded_geometry *geometry = &replay->geometry;
+    if (!tracker->folds) tracker->folds = calloc(replay_group_items(replay) + 1, sizeof *tracker->folds);
+    if (!tracker->folds || !site->rules.is_of_sub_group) return tracker->folds;
+    uint64_t item = tracker->item, place = 0, stride = 1;
+    for (int axis = 0; axis < 3; item /= geometry->global[axis], stride *= geometry->local[axis++])
+        place += item % geometry->global[axis] % geometry->local[axis] * stride;
+    uint32_t width = replay_sub_group_size(replay);
+    return &tracker->folds[1 + place / (width ? width : MOST_SUB_GROUP_SIZE)];
+}
+
+/* Integers need no care: a work-item that has forked takes its whole group with it. */
+static void track_collective(struct tracker *tracker, const struct watched_call *seen) {
+    const struct call_rules *rules = &seen->site->rules;
+    double values[CALL_VALUES];
+    struct ball balls[CALL_VALUES];
+    tracker->has_waited = true;
+    if (!rules->type) return;
+    look_up_arguments(tracker, seen, values, balls);
+    for (unsigned i = 0; i < signature_arguments(seen->call.signature); i++) {
+        struct fold *fold = rules->context == CONTEXT_EXCHANGE ? NULL : fold_of(tracker, seen->site);
+        if (!fold) {
+            keep(tracker, values[i], false, SHARED, &balls[i]);
+            tracker->forked |= rules->context != CONTEXT_EXCHANGE;
+        } else if (rules->context != CONTEXT_RESULT) {
+            fold_give(fold, rules->context == CONTEXT_SUM, values[i], &balls[i]);
+        } else {
+            struct ball ball = fold_take(fold, seen->site);
+            tracker->forked |= !isfinite(ball.radius);
+            if (isfinite(values[i] + ball.radius)) keep(tracker, values[i], false, tracker->item, &ball);
+        }
+    }
+}
+
+static void track_context(struct tracker *tracker, const struct watched_call *seen) {
+    const struct replay *replay = tracker->watch->replay;
+    const struct call_site *site = seen->site;
     switch (site->rules.context) {
     case CONTEXT_BARRIER: tracker->has_waited = true, tracker->barriers++; break;
-    case CONTEXT_GROUP: tracker->forked = replay_chooses_groups(replay); break;
+    case CONTEXT_EXCHANGE:
+    case CONTEXT_SUM:
+    case CONTEXT_EXTREME:
+    case CONTEXT_RESULT: track_collective(tracker, seen); __attribute__((fallthrough));
+    case CONTEXT_GROUP:
+        tracker->forked |=
+            site->rules.is_of_sub_group ? !replay_knows_sub_groups(replay) : replay_chooses_groups(replay);
+        break;
     case CONTEXT_COPY: tracker->forked = tracker->balls.young.count > 0; break;
     case CONTEXT_FIXED: break;
     default: tracker->forked = true;
@@ -193,7 +236,7 @@ void tracker_see(struct tracker *tracker, const struct watched_call *seen,
                               ? tracker->texel
                               : tracker->watch->outputs.bytes[seen->memory] + seen->extent.offset;
     if (rules->class == CLASS_CONTEXT)
-        track_context(tracker, seen->site);
+        track_context(tracker, seen);
     else if (rules->class == CLASS_STORE && tracker->watch->sites->has_barriers)
         share_store(tracker, seen);
     else if (rules->class != CLASS_STORE && (rules->type || seen->call.image))
@@ -202,4 +245,5 @@ void tracker_see(struct tracker *tracker, const struct watched_call *seen,
 
 void tracker_free(struct tracker *tracker) {
     ball_table_free(&tracker->balls);
+    free(tracker->folds);
 }

@@ -9,6 +9,7 @@
  * What it misses: a float that is reinterpreted through memory, as in a union, forks nothing. */
 #pragma once
 #include "compare/bounds/ball_table.h"
+#include "compare/bounds/fold.h"
 #include "compare/watch/vary.h"
 
 /* Zeroed but for the watch. */
@@ -22,6 +23,7 @@ struct tracker {
     uint64_t barriers;            /* how many times work-items of the group have come to one */
 
     struct ball_table balls;
+    struct fold *folds; /* the group's, and then each sub-group's; null until one is needed */
     uint64_t item, group;
     unsigned char texel[TEXEL_MAX_BYTES];
 };

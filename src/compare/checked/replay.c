@@ -1,8 +1,8 @@
 #include "compare/checked/replay.h"
 
 #include "capture/device.h"
-#include "compare/checked/addresses.h"
 #include "compare/objects.h"
+#include "drivers/addresses.h"
 
 #include <string.h>
 
@@ -140,6 +140,19 @@ bool replay_chooses_groups(const struct replay *replay) {
     return !replay->record->geometry.local[0] && !replay->info->required_group_size[0];
 }
 
+uint32_t replay_sub_group_size(const struct replay *replay) {
+    uint64_t width = replay->info->required_sub_group_size ? replay->info->required_sub_group_size
+                                                           : replay->record->sub_group_size;
+    return can_have_width(width) ? (uint32_t)width : 0;
+}
+
+bool replay_knows_sub_groups(const struct replay *replay) {
+    const struct recorded_geometry *geometry = &replay->geometry;
+    uint32_t width = replay_sub_group_size(replay);
+    return width && !replay_chooses_groups(replay) && geometry->local[0] % width == 0 &&
+           geometry->global[0] % width == 0;
+}
+
 static bool load_memories(const struct record *record, struct replayed *out) {
     out->memories = calloc(record->memories.count + 1, sizeof *out->memories);
     out->bytes = (const unsigned char **)calloc(record->memories.count + 1, sizeof *out->bytes);
@@ -200,6 +213,7 @@ struct loan {
     struct argument *arguments;
     ARRAY(struct binding) bindings;
     struct footprint *footprints;
+    struct relocation *places;  /* of each memory */
     struct owned_bytes *values; /* copies of the arguments, with their pointers moved */
 };
 
@@ -209,18 +223,24 @@ static bool loan_make(struct loan *loan, const struct replay *replay, struct rep
     loan->arguments = calloc(count + 1, sizeof *loan->arguments);
     loan->values = calloc(count + 1, sizeof *loan->values);
     loan->footprints = calloc(count + record->memories.count + 1, sizeof *loan->footprints);
-    bool whole = loan->arguments && loan->values && loan->footprints && load_memories(record, out);
+    loan->places = calloc(record->memories.count + 1, sizeof *loan->places);
+    bool whole =
+        loan->arguments && loan->values && loan->footprints && loan->places && load_memories(record, out);
+    for (size_t i = 0; whole && i < out->count; i++) {
+        const struct recorded_memory *memory = &record->memories.items[i];
+        loan->places[i] = (struct relocation){memory->address, (uintptr_t)out->bytes[i], memory->before.size};
+    }
     for (size_t i = 0; whole && i < count; i++) {
         const struct recorded_argument *argument = &record->arguments.items[i];
         loan->arguments[i] = bind_argument(argument, &replay->info->parameters[i], out);
         if (!loan->arguments[i].value) continue;
         whole = bytes_copy(&loan->values[i], argument->value.data, argument->value.size);
-        addresses_translate(record, out, loan->values[i].data, loan->values[i].size, false);
+        addresses_translate(loan->places, out->count, loan->values[i].data, loan->values[i].size, false);
         loan->arguments[i].value = loan->values[i].data;
     }
     for (size_t i = 0; whole && i < out->count; i++) {
         struct storage *storage = out->memories[i].storage;
-        addresses_translate(record, out, storage_data(storage), storage_size(storage), false);
+        addresses_translate(loan->places, out->count, storage_data(storage), storage_size(storage), false);
         if (record->memories.items[i].address)
             whole = ARRAY_PUSH(loan->bindings,
                                (struct binding){.storage = storage, .span = {0, storage_size(storage)}});
@@ -236,6 +256,21 @@ static bool take_footprint(struct footprint *footprint, struct replayed_memory *
     return whole;
 }
 
+/* Fresh memory may hold stale pointers. If the kernel stored over a part of one, the rest is of this replay's
+ * address. */
+static void undefine_broken_pointers(const struct record *record, size_t index, struct storage *storage) {
+    const struct extent addresses = record_addresses(record);
+    const struct recorded_memory *memory = &record->memories.items[index];
+    for (uint64_t at = 0, old, new; memory->address &&at + sizeof old <= memory->before.size;
+         at += sizeof old) {
+        memcpy(&old, memory->before.data + at, sizeof old);
+        memcpy(&new, storage_data(storage) + at, sizeof new);
+        if (new != old &&new && old - addresses.offset <= addresses.size &&
+            record_memory_at(record, old) != SIZE_MAX &&record_memory_at(record, new) == SIZE_MAX)
+            storage_undefine(storage, at, sizeof old);
+    }
+}
+
 static bool loan_take_results(const struct loan *loan, const struct record *record, struct replayed *out) {
     struct footprint *next = loan->footprints;
     bool whole = true;
@@ -246,7 +281,8 @@ static bool loan_take_results(const struct loan *loan, const struct record *reco
     }
     for (size_t i = 0; i < out->count; i++) {
         struct storage *storage = out->memories[i].storage;
-        addresses_translate(record, out, storage_data(storage), storage_size(storage), true);
+        addresses_translate(loan->places, out->count, storage_data(storage), storage_size(storage), true);
+        undefine_broken_pointers(record, i, storage);
         if (record->memories.items[i].address) whole &= take_footprint(next++, &out->memories[i]);
     }
     return whole;
@@ -257,6 +293,7 @@ static void loan_free(struct loan *loan, const struct record *record) {
     free(loan->values);
     free(loan->arguments);
     free(loan->footprints);
+    free(loan->places);
     ARRAY_FREE(loan->bindings);
 }
 
@@ -269,9 +306,7 @@ static struct launch launch_of(const struct replay *replay, const struct replay_
                             .observe = request->observe,
                             .observer_context = request->observer_context};
     launch.settings.like = request->like;
-    uint64_t width = replay->info->required_sub_group_size ? replay->info->required_sub_group_size
-                                                           : replay->record->sub_group_size;
-    launch.sub_group_size = can_have_width(width) ? (uint32_t)width : 0;
+    launch.sub_group_size = replay_sub_group_size(replay);
     launch.settings.timeout = deadline_limit(replay->deadline, replay->settings.timeout);
     if (replay->groups)
         launch.chosen_groups = replay->groups->items, launch.chosen_group_count = replay->groups->count;

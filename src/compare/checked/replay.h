@@ -28,7 +28,10 @@ bool replay_prepare(struct replay *replay, const struct record *record, struct p
 uint64_t replay_group_of(const struct replay *replay, uint64_t item);
 uint64_t replay_group_items(const struct replay *replay);
 uint64_t replay_group_count(const struct replay *replay);
-bool replay_chooses_groups(const struct replay *replay); /* the program left their size to the driver */
+bool replay_chooses_groups(const struct replay *replay);     /* the program left their size to the driver */
+uint32_t replay_sub_group_size(const struct replay *replay); /* the driver's; 0 if it is not known */
+/* Whether every row of a group falls into whole sub-groups of that size. */
+bool replay_knows_sub_groups(const struct replay *replay);
 
 struct replayed_memory {
     struct storage *storage;

@@ -61,7 +61,8 @@ bool window_apply(const struct replay *whole, const struct window *window, struc
         record->geometry.local[axis] =
             window->size[axis] < geometry->local[axis] ? window->size[axis] : geometry->local[axis];
     }
-    bool needed = program_mentions(&record->program, affected);
+    bool needed =
+        !recorded_program_has_spirv(&record->program) && program_mentions(&record->program, affected);
     for (size_t i = 0; needed && i < record->program.units.count; i++)
         if (!add_preamble(geometry, &record->program.units.items[i])) return false;
     return true;
@@ -108,6 +109,8 @@ void window_shrink(const struct replay *whole, struct window *window,
         shrinking.unit = group[shrinking.axis];
         shrink_axis(&shrinking);
     }
+    /* A driver may give a smaller group other sub-groups. */
+    if (program_mentions(&whole->record->program, (const char *[]){"sub_group", NULL})) return;
     shrinking.unit = 1;
     for (shrinking.axis = 2; shrinking.axis >= 0 && !whole->info->required_group_size[0]; shrinking.axis--)
         if (window->size[shrinking.axis] == group[shrinking.axis]) shrink_axis(&shrinking);

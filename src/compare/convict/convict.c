@@ -1,6 +1,7 @@
 #include "compare/convict/convict.h"
 
 #include "compare/convict/macros.h"
+#include "compare/convict/sub_groups.h"
 #include "report/rules/compare.h"
 #include "report/rules/kernel.h"
 #include "report/rules/portability.h"
@@ -84,7 +85,7 @@ static bool macros_cast_doubt(const struct examination *examination, const struc
 
 /* ---- Running it again ---- */
 
-enum testimony { TESTIMONY_NONE, TESTIMONY_WRONG, TESTIMONY_RIGHT };
+enum testimony { TESTIMONY_NONE, TESTIMONY_WRONG, TESTIMONY_OTHERWISE_WRONG, TESTIMONY_RIGHT };
 
 static enum testimony testimony_of(const struct charge *charge, const struct record *run) {
     if (run->outcome != OUTCOME_DONE)
@@ -94,6 +95,8 @@ static enum testimony testimony_of(const struct charge *charge, const struct rec
     enum testimony testimony = !outputs                                     ? TESTIMONY_NONE
                                : charge->is_wrong(charge->context, outputs) ? TESTIMONY_WRONG
                                                                             : TESTIMONY_RIGHT;
+    if (testimony == TESTIMONY_WRONG && charge->is_same && !charge->is_same(charge->context, outputs))
+        testimony = TESTIMONY_OTHERWISE_WRONG;
     free((void *)outputs);
     return testimony;
 }
@@ -118,7 +121,9 @@ static bool repeat_casts_doubt(const struct examination *examination, const stru
     struct text complaint = {0};
     enum testimony alone = run_alone(examination, charge, NULL, &complaint);
     bool is_here = driver_cache_has_driver(examination->cache);
-    if (alone == TESTIMONY_WRONG)
+    if (alone == TESTIMONY_OTHERWISE_WRONG && record_addresses(examination->replay.record).size)
+        text_puts(why, "the value changes from run to run, and may come of an address");
+    else if (alone == TESTIMONY_WRONG || alone == TESTIMONY_OTHERWISE_WRONG)
         sentences_add(&explanation->witnesses, "run alone on the driver, the launch fails again");
     else if (alone == TESTIMONY_RIGHT)
         text_puts(why, "run alone, the launch does not fail on the driver; look for a fault in the host "
@@ -146,13 +151,10 @@ static void try_unoptimised(const struct examination *examination, const struct 
                       testimony == TESTIMONY_RIGHT ? "does not fail" : "fails too");
 }
 
-static bool features_cast_doubt(const struct record *record, struct text *why) {
-    static const char *const collective[] = {"sub_group_", "work_group_reduce", "work_group_scan", NULL};
-    if (recorded_program_has_spirv(&record->program) || record_needs_addresses(record))
-        text_puts(why,
-                  "a launch with SPIR-V, or with pointers into shared memory, cannot be run alone on it");
-    else if (program_mentions(&record->program, collective))
-        text_puts(why, "it may form sub-groups, and fold their values, in another order");
+static bool sub_groups_cast_doubt(const struct examination *examination, const struct charge *charge,
+                                  struct text *why) {
+    if (charge->uses_sub_groups && !sub_groups_are_consecutive(examination))
+        text_puts(why, "it is not known to make sub-groups of consecutive work-items");
     return why->length > 0;
 }
 
@@ -165,7 +167,7 @@ void convict(const struct examination *examination, const struct charge *charge,
     if (examination->is_doubtful)
         text_puts(&why,
                   "the launch has findings, if only warnings or suppressed ones, that may be the cause");
-    bool is_doubted = examination->is_doubtful || features_cast_doubt(examination->replay.record, &why) ||
+    bool is_doubted = examination->is_doubtful || sub_groups_cast_doubt(examination, charge, &why) ||
                       source_casts_doubt(examination->replay.program, &why) ||
                       macros_cast_doubt(examination, charge, &why) ||
                       repeat_casts_doubt(examination, charge, explanation, &why);

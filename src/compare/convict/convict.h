@@ -17,6 +17,9 @@ struct charge {
     const struct bracket *bracket; /* for `stands` */
     bool needs_repeat;             /* no verdict is possible without the driver */
     struct text *complaint;        /* optional: gets the words for how it failed again */
+    bool uses_sub_groups;
+    bool (*is_same)(void *context,
+                    const unsigned char *const outputs[]); /* optional: as wrong as was recorded */
 };
 
 /* The explanation's first reason states the charge. It gets a verdict, and the witnesses or else the

@@ -130,7 +130,7 @@ static void ask_about(struct cross_examination *cross, const struct call_site *s
         if (!(subjects >> subject & 1)) continue;
         if (matches("get_image_*", site))
             ask_image_function(cross, site, subject);
-        else if (is_fixed && matches("get_*", site))
+        else if (is_fixed && !site->rules.is_of_sub_group && matches("get_*", site))
             ask_work_item_function(cross, site, subject);
     }
 }

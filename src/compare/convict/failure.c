@@ -62,7 +62,8 @@ bool failure_judge(const struct examination *examination, const struct output_la
                     "the process ended during this launch, in which the checked device finds no fault");
     if (has_one_path(examination, &bounds, explanation))
         convict(examination,
-                &(struct charge){replay->record->outcome, .needs_repeat = true, .complaint = &complaint},
+                &(struct charge){replay->record->outcome, .needs_repeat = true, .complaint = &complaint,
+                                 .uses_sub_groups = sites.has_sub_groups},
                 explanation);
     word_failure(replay, text_string(&complaint), explanation);
     bool whole = !sites.failed;

@@ -70,6 +70,7 @@ static void scan_text(struct owned_bytes text, struct macro_names *names) {
 }
 
 static void scan_unit(const struct recorded_unit *unit, struct macro_names *names) {
+    if (unit->is_spirv) return;
     for (const char *at = unit->options; at && (at = strstr(at, "-D"));) {
         at = next_word(at + 2);
         sentences_add(&names->defined, "%.*s", (int)word_length(at), at);

@@ -99,6 +99,11 @@ static bool example_is_wrong(void *context, const unsigned char *const outputs[]
            search->explanation->tolerance;
 }
 
+static bool example_is_same(void *context, const unsigned char *const outputs[]) {
+    const struct cause_search *search = context;
+    return !(bracket_distance(&search->experiment.bracket, search->explanation->example, outputs) > 0);
+}
+
 static bool example_is_beyond(void *context, const struct replay *replay) {
     const struct cause_search *search = context;
     return bounds_exclude(replay, search->experiment.bracket, search->explanation->example);
@@ -137,9 +142,14 @@ static bool prosecute(struct cause_search *search, const struct part *part) {
     explanation->tolerance = BALL_MARGIN * experiment->bracket.mismatches[explanation->example].limit;
     explanation->scalar = experiment->bracket.mismatches[explanation->example].scalar;
     word_example(search, "no legal execution gives");
-    const struct charge charge = {OUTCOME_DONE,         example_is_wrong,
-                                  example_is_beyond,    search,
-                                  &experiment->bracket, .needs_repeat = explanation->tolerance > 0};
+    const struct charge charge = {OUTCOME_DONE,
+                                  example_is_wrong,
+                                  example_is_beyond,
+                                  search,
+                                  &experiment->bracket,
+                                  .needs_repeat = explanation->tolerance > 0,
+                                  .uses_sub_groups = experiment->sites.has_sub_groups,
+                                  .is_same = example_is_same};
     convict(search->examination, &charge, explanation);
     if (!asks_first && !explanation->workaround) finds_faulty_call(search);
     return true;

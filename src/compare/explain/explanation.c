@@ -17,6 +17,7 @@ const char *freedom_name(enum freedom freedom) {
                                         [FREEDOM_RELAXED] = "relaxed-math",
                                         [FREEDOM_FLUSH] = "flushed-subnormals",
                                         [FREEDOM_ORDER] = "atomic-order",
+                                        [FREEDOM_FOLD] = "reduction-order",
                                         [FREEDOM_GROUP_SIZE] = "work-group-size",
                                         [FREEDOM_NAN] = "nan-bits"};
     return names[freedom];
@@ -107,6 +108,10 @@ static void word_site(const struct call_site *site, const struct variation *vari
         phrase->freedom = FREEDOM_FUSION;
         text_puts(&phrase->subject, "a fused multiply-add");
         if (class == CLASS_SUM) text_puts(&phrase->rest, " (with the product of an earlier statement)");
+    } else if (class == CLASS_CONTEXT && site->rules.context == CONTEXT_RESULT) {
+        phrase->freedom = FREEDOM_FOLD;
+        text_printf(&phrase->subject, "the order of the %s's sum",
+                    site->rules.is_of_sub_group ? "sub-group" : "work-group");
     } else if (class == CLASS_READ) {
         word_read(site, variation, phrase);
     } else if (class == CLASS_WRITE) {

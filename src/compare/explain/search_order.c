@@ -41,7 +41,9 @@ static void charge_with_impossible_order(struct cause_search *search) {
     explanation_add_at(search->explanation, FREEDOM_NONE, experiment->replay, search->bounds.ordering,
                        "no order of the atomic operations", " gives the driver's outputs");
     search->explanation->depends_on_order = true;
-    convict(search->examination, &(struct charge){OUTCOME_DONE, has_no_order, .context = experiment},
+    convict(search->examination,
+            &(struct charge){OUTCOME_DONE, has_no_order, .context = experiment,
+                             .uses_sub_groups = experiment->sites.has_sub_groups},
             search->explanation);
 }
 

@@ -46,6 +46,7 @@ struct ticket_search {
         is_rewritten; /* for each memory: it is stored to after a later barrier, when tickets may be shared */
     bool is_exact;    /* nothing but the tickets has been free */
     bool is_final;
+    bool has_exchanged; /* work-items have handed each other values since the first draw */
 };
 
 static struct digest key_of(uint64_t number) {
@@ -70,7 +71,8 @@ static bool list_draw(void *context, const struct watched_call *seen) {
     tracker_see(&search->tracker, seen, NULL);
     uint64_t phase = tracker_phase(&search->tracker);
     if (is_draw(seen) && !search->draws.count) search->phase = phase;
-    if (is_plain_store(seen) && search->draws.count && phase > search->phase)
+    search->has_exchanged |= search->draws.count && rules->is_collective;
+    if (is_plain_store(seen) && search->draws.count && (phase > search->phase || search->has_exchanged))
         search->is_rewritten[seen->memory] = true;
     if (rules->class != CLASS_ATOMIC) return rules->class != CLASS_CONTEXT || rules->context != CONTEXT_ORDER;
     if (is_draw(seen)

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { MOST_CHECKS = 1024, MOST_EMBEDDED_BYTES = 64 << 20 };
 
@@ -89,6 +90,11 @@ static void write_title(const struct test_case *test, struct text *out) {
                     "This runs %" PRIu64 " of its %" PRIu64
                     " work-items, and expects what assay's checked device gave.\n",
                     window_items(&test->reduction->window), geometry_items(&record->geometry));
+    if (test->reduction && record->sub_group_size &&
+        program_mentions(&record->program, (const char *[]){"sub_group", NULL}))
+        text_printf(
+            out, "The driver's sub-groups had %" PRIu64 " work-items. Another size may give other results.\n",
+            record->sub_group_size);
     if (verdict == VERDICT_UNDEFINED)
         text_puts(out,
                   "Undefined behaviour can pass by luck: `assay run ./reproducer` shows it every time.\n");
@@ -114,9 +120,12 @@ static bool save_program(const struct test_case *test, const struct trial *trial
     text_free(&title);
     bool saved = save(folder, REPRODUCER_FILE_NAME, &contents);
     for (size_t i = 0; saved && i < trial->unit_count; i++) {
-        char name[32] = "kernel.cl";
-        if (i) snprintf(name, sizeof name, "kernel-%zu.cl", i + 1);
-        text_puts(&contents, trial->units[i].source);
+        const struct trial_unit *unit = &trial->units[i];
+        char name[32];
+        const char *extension = unit->module_size ? "spv" : "cl";
+        snprintf(name, sizeof name, "kernel.%s", extension);
+        if (i) snprintf(name, sizeof name, "kernel-%zu.%s", i + 1, extension);
+        text_append(&contents, unit->source, unit->module_size ? unit->module_size : strlen(unit->source));
         saved = save(folder, name, &contents);
     }
     return saved;

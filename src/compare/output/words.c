@@ -192,7 +192,11 @@ struct finding *side_finding(const struct comparison_side *side) {
                            : finding_new(explanation->verdict == VERDICT_DRIVER_FAULT ? explanation->rule
                                                                                       : &rule_unexplained);
     if (!explanation->fault)
-        finding_message(finding, "%s%s", reason->at.file ? "" : "a launch is unexplained: ", reason->text);
+        finding_message(finding, "%s%s",
+                        reason->at.file || explanation->verdict == VERDICT_DRIVER_FAULT
+                            ? ""
+                            : "a launch is unexplained: ",
+                        reason->text);
     finding_locate(finding, reason->at.file, reason->at.line, reason->at.column, reason->at.source_line);
     finding_kernel(finding, side->record.kernel);
     if (!explanation->fault) add_notes(side, finding);

@@ -211,6 +211,7 @@ void kernel_shrink(const struct comparison_side *side, const struct record *laun
                    double deadline, struct shrunk_kernel *shrunk) {
     struct text source = {0};
     *shrunk = (struct shrunk_kernel){0};
+    if (recorded_program_has_spirv(&launch->program)) return;
     includes_expand(launch->program.units.items, &source);
     shrunk->lines_before = count_lines(&source);
     bool is_long =

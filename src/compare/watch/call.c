@@ -19,6 +19,30 @@ void record_math_options(const struct record *record, struct text *out) {
     append_math_options(record->program.link_options, out);
 }
 
+/* A module says of each instruction what build options say of a whole source. */
+static void append_module_options(const struct owned_bytes *module, struct text *out) {
+    enum {
+        HEADER_WORDS = 5,
+        OP_TYPE_VOID = 19,
+        OP_DECORATE = 71,
+        FAST_MATH_MODE = 40,
+        MAX_ERROR_INTEL = 6170
+    };
+    enum { FINITE = 3, NO_SIGNED_ZEROS = 4, RECIPROCAL = 8, FAST = 0x10, REASSOCIATE = 0x20000 };
+    uint32_t flags = 0, words[4];
+    for (size_t at = HEADER_WORDS * sizeof *words; at + sizeof words <= module->size;
+         at += (words[0] >> 16) * sizeof *words) {
+        memcpy(words, module->data + at, sizeof words);
+        uint16_t operation = (uint16_t)words[0];
+        if (operation == OP_TYPE_VOID || !(words[0] >> 16)) break; /* decorations come before types */
+        if (operation == OP_DECORATE && words[2] == FAST_MATH_MODE) flags |= words[3];
+        if (operation == OP_DECORATE && words[2] == MAX_ERROR_INTEL) flags |= RECIPROCAL;
+    }
+    if (flags & (FINITE | FAST)) text_puts(out, "-cl-finite-math-only ");
+    if (flags & NO_SIGNED_ZEROS) text_puts(out, "-cl-no-signed-zeros ");
+    if (flags & (RECIPROCAL | FAST | REASSOCIATE)) text_puts(out, "-cl-unsafe-math-optimizations ");
+}
+
 struct math_mode record_math_mode(const struct record *record, enum math_type type) {
     const struct recorded_device *device = &record->device;
     uint64_t config = device->float_config;
@@ -26,6 +50,9 @@ struct math_mode record_math_mode(const struct record *record, enum math_type ty
     if (type == MATH_F64) config = device->double_config;
     struct text options = {0};
     record_math_options(record, &options);
+    for (size_t i = 0; i < record->program.units.count; i++)
+        if (record->program.units.items[i].is_spirv)
+            append_module_options(&record->program.units.items[i].text, &options);
     struct math_mode mode = math_mode_opencl(type, config, device->embedded, text_string(&options));
     text_free(&options);
     return mode;
@@ -84,6 +111,13 @@ static void classify_by_name(const struct call_signature *signature, struct call
                                                 {"@(*_xchg|atomic_exchange*)", ATOMIC_EXCHANGE},
                                                 {"*", ATOMIC_OTHER}};
     static const struct named_kind contexts[] = {
+        {"get_@(sub_group_@(size|id|local_id|??_mask)|max_sub_group_size|?(enqueued_)num_sub_groups)",
+         CONTEXT_GROUP},
+        {"@(sub|work)_group_@(reduce|scan_??clusive)_add", CONTEXT_SUM},
+        {"@(sub|work)_group_@(reduce|scan_??clusive)_m@(in|ax)", CONTEXT_EXTREME},
+        {"@(sub|work)_group_result", CONTEXT_RESULT},
+        {"@(@(sub|work)_group_@(all|any|broadcast)|?(intel_)sub_group_shuffle*|sub_group_barrier)",
+         CONTEXT_EXCHANGE},
         {"@(*sub_group*|get_image_channel_*)", CONTEXT_DRIVER},
         {"@(barrier|work_group_barrier|wait_group_events)", CONTEXT_BARRIER},
         {"get_@(global_*|work_dim|image_*)", CONTEXT_FIXED},
@@ -94,6 +128,8 @@ static void classify_by_name(const struct call_signature *signature, struct call
     rules->use = kind_named(uses, signature->name);
     rules->rounding = kind_named(roundings, signature->name);
     rules->context = kind_named(contexts, signature->name);
+    rules->is_of_sub_group = strstr(signature->name, "sub_group");
+    rules->is_collective = fnmatch("?(intel_)@(sub|work)_group_*", signature->name, FNM_EXTMATCH) == 0;
     rules->atomic = kind_named(atomics, signature->name);
     /* Sums of floats do not commute. */
     if (rules->type && rules->atomic < ATOMIC_EXCHANGE) rules->atomic = ATOMIC_OTHER;

@@ -42,12 +42,16 @@ enum atomic_kind {
 
 /* What decides the outcome of a CALL_CONTEXT. */
 enum context_kind {
-    CONTEXT_DRIVER, /* as for an address, or a sub-group */
+    CONTEXT_DRIVER, /* as for an address, or which work-items of a sub-group are active */
     CONTEXT_FIXED,  /* the launch's arguments */
     CONTEXT_GROUP,  /* those and the size of work-groups */
     CONTEXT_BARRIER,
-    CONTEXT_COPY, /* to local memory */
-    CONTEXT_ORDER /* of work-items */
+    CONTEXT_EXCHANGE, /* those, and the values of other work-items, which all make the call */
+    CONTEXT_SUM,      /* the same, but floating values are added in any order */
+    CONTEXT_EXTREME,  /* or their minimum or maximum is found */
+    CONTEXT_RESULT,   /* of one of those two */
+    CONTEXT_COPY,     /* to local memory */
+    CONTEXT_ORDER     /* of work-items */
 };
 
 struct call_rules {
@@ -60,6 +64,7 @@ struct call_rules {
     enum rounding rounding; /* of a conversion to an integer */
     enum atomic_kind atomic;
     enum context_kind context;
+    bool is_of_sub_group, is_collective; /* the second: work-items may learn each other's values by it */
 };
 
 struct call_rules call_rules_for(const struct call_signature *signature, const struct record *record);

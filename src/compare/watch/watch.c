@@ -60,6 +60,7 @@ static struct call_site *add_site(struct site_table *sites, const struct observe
         *site =
             (struct call_site){*seen->signature, file,    seen->line,
                                seen->column,     key.low, .rules = call_rules_for(seen->signature, record)};
+        if (site->rules.is_of_sub_group) sites->has_sub_groups = true;
         if (!ARRAY_PUSH(sites->list, site)) free(site), site = NULL;
         if (!digest_table_set(&sites->numbers, key, (uintptr_t)site)) site = NULL;
     }

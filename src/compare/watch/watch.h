@@ -41,6 +41,7 @@ struct site_table {
     struct image *images; /* for each memory that is one, over its recorded inputs */
     bool may_fuse_across; /* the source does not forbid contraction */
     bool has_barriers;
+    atomic_bool has_sub_groups; /* one of the sites is a function of theirs */
     struct math_mode modes[MATH_F64 + 1];
     atomic_bool failed; /* memory ran out */
 

@@ -295,12 +295,34 @@ static bool depends_on_launch(const char *name) {
            strcmp(name, "barrier") == 0;
 }
 
+/* Of a reduction or a scan that all the group's work-items make. */
+static void observe_fold_result(struct unit *unit, ir_value call, const struct call_signature *fold) {
+    static const char *const folds[] = {"sub_group_reduce_", "sub_group_scan_", "work_group_reduce_",
+                                        "work_group_scan_"};
+    for (size_t i = 0; i < COUNT_OF(folds); i++) {
+        if (!string_starts_with(fold->name, folds[i])) continue;
+        const char *name = *fold->name == 's' ? "sub_group_result" : "work_group_result";
+        struct sighting sighting = {.signature = signature_named(name, strlen(name), CALL_CONTEXT)};
+        sighting.signature.parameters[0] = fold->parameters[0];
+        ir_after(unit, call);
+        show(unit, &sighting, call);
+        report(unit, &sighting);
+    }
+}
+
 static void observe_launch_function(struct unit *unit, ir_value call, struct mangled symbol,
                                     struct call_signature signature) {
     signature.role = CALL_CONTEXT;
     if (string_starts_with(signature.name, "get_") && LLVMGetNumArgOperands(call))
         describe_parameters(call, symbol, 1, &signature);
+    for (unsigned i = 0;
+         strstr(signature.name, "_group_") && i < CALL_PARAMETERS && i < LLVMGetNumArgOperands(call); i++) {
+        struct value_type type = type_of(LLVMTypeOf(LLVMGetOperand(call, i)), false);
+        if (!is_floating(type)) break;
+        signature.parameters[i] = type;
+    }
     observe_operands(unit, call, signature);
+    if (is_floating(signature.parameters[0])) observe_fold_result(unit, call, &signature);
 }
 
 /* The last letter of an OpenCL 1 atomic's symbol is its type. */

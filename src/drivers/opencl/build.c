@@ -15,12 +15,27 @@ static cl_program discard(struct runner *runner, cl_program program) {
     return NULL;
 }
 
-static cl_program build_unit(struct runner *runner, const struct trial_unit *unit, bool for_linking) {
+static cl_program create_unit(struct runner *runner, const struct trial_unit *unit) {
     struct opencl_state *cl = runner->state;
     const char *source = unit->source;
     cl_int status;
     cl_program program;
-    if (!CREATE(program, clCreateProgramWithSource, cl->context, 1, &source, NULL)) return NULL;
+    if (!unit->module_size)
+        return CREATE(program, clCreateProgramWithSource, cl->context, 1, &source, NULL) ? program : NULL;
+    if (!CREATE(program, clCreateProgramWithIL, cl->context, source, unit->module_size)) return NULL;
+    for (size_t i = 0; i < unit->constant_count; i++) {
+        const struct trial_constant *constant = &unit->constants[i];
+        if (!CALL(clSetProgramSpecializationConstant, program, (cl_uint)constant->id, constant->size,
+                  &constant->bits))
+            return discard(runner, program);
+    }
+    return program;
+}
+
+static cl_program build_unit(struct runner *runner, const struct trial_unit *unit, bool for_linking) {
+    struct opencl_state *cl = runner->state;
+    cl_program program = create_unit(runner, unit);
+    if (!program) return NULL;
     bool built = for_linking ? CALL(clCompileProgram, program, 1, &cl->device, unit->options, 0, NULL, NULL,
                                     NULL, NULL)
                              : CALL(clBuildProgram, program, 1, &cl->device, unit->options, NULL, NULL);

@@ -1,4 +1,5 @@
 /* One trial, from making its objects to reading its outputs. */
+#include "drivers/addresses.h"
 #include "drivers/opencl/state.h"
 
 #include <string.h>
@@ -9,7 +10,9 @@ struct trial_objects {
         cl_mem object, backing; /* an image over a buffer has both */
         bool pooled;
     } *memories;
-    cl_sampler *samplers; /* one place for each argument */
+    cl_sampler *samplers;      /* one place for each argument */
+    struct relocation *places; /* of each memory that is shared */
+    size_t memory_count;
 };
 
 bool opencl_reserve(struct runner *runner, struct pooled_buffer *buffer, size_t size, cl_mem_flags flags) {
@@ -61,9 +64,60 @@ static bool create_image(struct runner *runner, const struct trial_memory *memor
     return CREATE(handle->object, clCreateImage, cl->context, flags, &format, &shape, texels);
 }
 
+static void *shared_pointer(const struct trial_objects *objects, size_t index) {
+    return (void *)(uintptr_t)objects->places[index].actual;
+}
+
+/* The caller frees it. */
+static void *with_pointers_moved(struct runner *runner, const struct trial_objects *objects,
+                                 const void *bytes, size_t size) {
+    unsigned char *copy = malloc(size + 1);
+    if (!copy) return runner_fail(runner, "out of memory"), NULL;
+    addresses_translate(objects->places, objects->memory_count, memcpy(copy, bytes, size), size, false);
+    return copy;
+}
+
+/* Coarse-grained, as every driver with shared memory has it. All is allocated before the first pointer moves.
+ */
+static bool fill_shared(struct runner *runner, const struct trial_objects *objects, size_t index,
+                        const struct trial_memory *memory) {
+    struct opencl_state *cl = runner->state;
+    void *contents = with_pointers_moved(runner, objects, memory->contents, memory->size);
+    bool good = contents && CALL(clEnqueueSVMMemcpy, cl->queue, CL_TRUE, shared_pointer(objects, index),
+                                 contents, memory->size, 0, NULL, NULL);
+    free(contents);
+    return good;
+}
+
+static bool allocate_shared(struct runner *runner, struct trial_objects *objects, size_t index,
+                            const struct trial_memory *memory) {
+    struct opencl_state *cl = runner->state;
+    cl_device_svm_capabilities can = 0;
+    clGetDeviceInfo(cl->device, CL_DEVICE_SVM_CAPABILITIES, sizeof can, &can, NULL);
+    if (!can) return runner_fail(runner, "the device has no shared virtual memory");
+    void *pointer =
+        clSVMAlloc(cl->context, memory->access ? memory->access : CL_MEM_READ_WRITE, memory->size, 0);
+    objects->places[index] = (struct relocation){memory->address, (uintptr_t)pointer, memory->size};
+    return pointer || runner_fail(runner, "clSVMAlloc gave no memory");
+}
+
+static bool declare_shared(struct runner *runner, const struct trial_objects *objects) {
+    ARRAY(void *) all = {0};
+    bool good = true;
+    for (size_t i = 0; good && i < objects->memory_count; i++)
+        good = !shared_pointer(objects, i) || ARRAY_PUSH(all, shared_pointer(objects, i)) ||
+               runner_fail(runner, "out of memory");
+    if (good && all.count)
+        good = CALL(clSetKernelExecInfo, objects->kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                    all.count * sizeof *all.items, (const void *)all.items);
+    ARRAY_FREE(all);
+    return good;
+}
+
 static bool create_memory(struct runner *runner, struct trial_objects *objects, size_t index,
                           const struct trial_memory *memory) {
     struct memory_handle *handle = &objects->memories[index];
+    if (memory->kind == TRIAL_SHARED) return allocate_shared(runner, objects, index, memory);
     if (memory->kind == TRIAL_IMAGE) return create_image(runner, memory, handle);
     if (memory->kind == TRIAL_BUFFER) return create_buffer(runner, index, memory, handle);
     cl_buffer_region region = {memory->offset, memory->size};
@@ -75,6 +129,15 @@ static bool create_memory(struct runner *runner, struct trial_objects *objects, 
 static bool set_argument(struct runner *runner, struct trial_objects *objects, cl_uint index,
                          const struct trial_argument *argument) {
     struct opencl_state *cl = runner->state;
+    if (argument->kind == TRIAL_MEMORY && shared_pointer(objects, argument->memory))
+        return CALL(clSetKernelArgSVMPointer, objects->kernel, index,
+                    (char *)shared_pointer(objects, argument->memory) + argument->displacement);
+    if (argument->kind == TRIAL_VALUE && argument->value) {
+        void *value = with_pointers_moved(runner, objects, argument->value, argument->size);
+        bool is_set = value && CALL(clSetKernelArg, objects->kernel, index, argument->size, value);
+        free(value);
+        return is_set;
+    }
     if (argument->kind == TRIAL_MEMORY)
         return CALL(clSetKernelArg, objects->kernel, index, sizeof(cl_mem),
                     (const void *)&objects->memories[argument->memory].object);
@@ -106,9 +169,18 @@ bool opencl_enqueue(struct runner *runner, cl_command_queue queue, cl_kernel ker
     return runner->launched;
 }
 
-static bool download(struct runner *runner, cl_mem object, const struct trial_memory *memory) {
+static bool download(struct runner *runner, const struct trial_objects *objects, size_t index,
+                     const struct trial_memory *memory) {
     struct opencl_state *cl = runner->state;
     static const size_t origin[3];
+    cl_mem object = objects->memories[index].object;
+    if (memory->kind == TRIAL_SHARED) {
+        if (!CALL(clEnqueueSVMMemcpy, cl->queue, CL_TRUE, memory->output, shared_pointer(objects, index),
+                  memory->size, 0, NULL, NULL))
+            return false;
+        addresses_translate(objects->places, objects->memory_count, memory->output, memory->size, true);
+        return true;
+    }
     if (memory->kind == TRIAL_IMAGE)
         return CALL(clEnqueueReadImage, cl->queue, object, CL_TRUE, origin, memory->extent, 0, 0,
                     memory->output, 0, NULL, NULL);
@@ -121,6 +193,10 @@ static bool launch_and_read(struct runner *runner, struct trial_objects *objects
     bool good = true;
     for (size_t i = 0; good && i < trial->memory_count; i++)
         good = create_memory(runner, objects, i, &trial->memories[i]);
+    for (size_t i = 0; good && i < trial->memory_count; i++)
+        good =
+            trial->memories[i].kind != TRIAL_SHARED || fill_shared(runner, objects, i, &trial->memories[i]);
+    good = good && declare_shared(runner, objects);
     for (cl_uint i = 0; good && i < trial->argument_count; i++)
         good = set_argument(runner, objects, i, &trial->arguments[i]);
     if (!good || !opencl_enqueue(runner, cl->queue, objects->kernel, trial)) {
@@ -129,13 +205,15 @@ static bool launch_and_read(struct runner *runner, struct trial_objects *objects
     }
     good = CALL(clFinish, cl->queue);
     for (size_t i = 0; good && i < trial->memory_count; i++)
-        if (trial->memories[i].output)
-            good = download(runner, objects->memories[i].object, &trial->memories[i]);
+        if (trial->memories[i].output) good = download(runner, objects, i, &trial->memories[i]);
     return good;
 }
 
-static void release(struct trial_objects *objects, const struct trial *trial) {
+static void release(const struct opencl_state *cl, struct trial_objects *objects, const struct trial *trial) {
     clReleaseKernel(objects->kernel);
+    for (size_t i = 0; objects->places && i < trial->memory_count; i++)
+        if (shared_pointer(objects, i)) clSVMFree(cl->context, shared_pointer(objects, i));
+    free(objects->places);
     for (size_t i = trial->memory_count; objects->memories && i-- > 0;) {
         const struct memory_handle *handle = &objects->memories[i];
         if (handle->object && !handle->pooled) clReleaseMemObject(handle->object);
@@ -148,13 +226,16 @@ static void release(struct trial_objects *objects, const struct trial *trial) {
 }
 
 bool opencl_run(struct runner *runner, const struct trial *trial) {
-    struct trial_objects objects = {.kernel = opencl_new_kernel(runner, trial)};
+    struct trial_objects objects = {.kernel = opencl_new_kernel(runner, trial),
+                                    .memory_count = trial->memory_count};
     if (!objects.kernel) return false;
     objects.memories = calloc(trial->memory_count + 1, sizeof *objects.memories);
     objects.samplers = (cl_sampler *)calloc(trial->argument_count + 1, sizeof(cl_sampler));
-    bool good = objects.memories && objects.samplers ? launch_and_read(runner, &objects, trial)
-                                                     : runner_fail(runner, "out of memory");
-    release(&objects, trial);
+    objects.places = calloc(trial->memory_count + 1, sizeof *objects.places);
+    bool good = objects.memories && objects.samplers && objects.places
+                    ? launch_and_read(runner, &objects, trial)
+                    : runner_fail(runner, "out of memory");
+    release(runner->state, &objects, trial);
     if (good) runner_enter(runner, STAGE_JUDGING);
     return good;
 }

@@ -243,8 +243,9 @@ static void make_trial(struct image_case *made, const struct device_facts *facts
     bool writes = made->recipe.call == WRITE_AT_INTS;
     size_t list_size = made->point_count * sizeof(union colour);
     image_source_write(made, facts->language, &made->source);
-    made->unit = (struct trial_unit){text_string(&made->source),
-                                     made->job.format.order == ORDER_DEPTH ? facts->newest_language : ""};
+    made->unit =
+        (struct trial_unit){.source = text_string(&made->source),
+                            .options = made->job.format.order == ORDER_DEPTH ? facts->newest_language : ""};
     made->memories[MEMORY_IMAGE] = (struct trial_memory){.kind = TRIAL_IMAGE,
                                                          .access = writes ? WRITE_ONLY : READ_ONLY,
                                                          .size = image_byte_count(&made->image),

@@ -235,7 +235,7 @@ void call_trial_make(struct call_trial *made, const struct vector_call *vector,
                                           .arguments = made->arguments,
                                           .checks = made->checks}};
     kernel_from_arrays(language, vector->builtin, vector->type, WIDTH_BIT(vector->width), &made->source);
-    made->unit = (struct trial_unit){text_string(&made->source), options};
+    made->unit = (struct trial_unit){.source = text_string(&made->source), .options = options};
 
     struct builtin_call call = vector_call_lane(vector);
     for (unsigned i = 0; i < builtin_parameter_count(call.builtin); i++) {

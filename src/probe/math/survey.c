@@ -83,7 +83,8 @@ static void add_array(struct survey *survey, struct trial_memory memory) {
 static void prepare_trial(struct survey *survey, unsigned width) {
     const struct builtin_call *shape = &survey->inputs.shape;
     bool stores = builtin_stores(shape->builtin);
-    survey->unit = (struct trial_unit){text_string(&survey->source), survey->job->options};
+    survey->unit =
+        (struct trial_unit){.source = text_string(&survey->source), .options = survey->job->options};
     survey->trial = (struct trial){.language = survey->standard.mode.cuda ? TRIAL_CUDA : TRIAL_OPENCL,
                                    .units = &survey->unit,
                                    .unit_count = 1,

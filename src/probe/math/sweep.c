@@ -289,7 +289,7 @@ bool sweep_run(struct runner *runner, const struct math_job *job, const struct s
                           .standard = job_standard(job, &runner->facts),
                           .tallies = calloc(threads, sizeof *chunk.tallies),
                           .heartbeat = runner->heartbeat};
-    struct trial_unit unit = {text_string(&source), job->options};
+    struct trial_unit unit = {.source = text_string(&source), .options = job->options};
     bool good = chunk.tallies && !source.failed ? sweep_chunks(runner, &chunk, &unit, part, threads)
                                                 : runner_fail(runner, "out of memory");
     for (unsigned i = 0; chunk.tallies && i < threads; i++) tally_merge(tally, &chunk.tallies[i]);
@@ -302,7 +302,7 @@ bool sweep_replay(const struct math_job *job, const struct device_facts *facts, 
                   unsigned step, bool (*use)(void *context, const struct trial *trial), void *context) {
     struct text source = {0};
     kernel_from_counter(facts->language, job->builtin, narrowest_width(job->widths), &source);
-    struct trial_unit unit = {text_string(&source), job->options};
+    struct trial_unit unit = {.source = text_string(&source), .options = job->options};
     struct sweep_launch launch =
         launch_of(job, &unit, part, step < part->count ? step : 0, SWEEP_SLOTS * MOST_CHUNK_UNITS);
     struct trial_memory memories[SWEEP_OUTPUTS];
