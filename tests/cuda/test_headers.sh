@@ -21,6 +21,27 @@ test_the_hosts_compilers_take_the_headers() {
     exits 0 assay env c++ -Wall -Werror -c all.c
 }
 
+# As in the release builds of CMake, and in files that want their assertions all the same.
+test_cccl_builds_without_assertions() {
+    cat >release.cu <<'END'
+#include <cuda/std/limits>
+__global__ void unchecked() { assert(!"off"); }
+#undef NDEBUG
+#include <cassert>
+__global__ void checked(int most) { assert(most < cuda::std::numeric_limits<int>::max()); }
+int main(int count, char **) {
+    unchecked<<<1, 1>>>(), checked<<<1, 1>>>(INT_MAX - 2 + count);
+    assert(count < 3);
+}
+END
+    exits 0 assay cc -O3 -DNDEBUG release.cu
+    exits 0 assay run --werror ./a.out
+    exits 1 assay run --json report.json ./a.out device
+    holds report.json '[.findings[] | [.rule, .line]] == [["assertion-failed", 5]]'
+    exits 134 ./a.out on host
+    says "count < 3"
+}
+
 test_nvml_and_nvstd_function() {
     cat >ask.cu <<'END'
 #include <nvfunctional>

@@ -146,6 +146,14 @@ END
     says "build it again"
 }
 
+test_a_makefile_may_name_the_toolkits_inner_folders() {
+    printf '#include <cuda.h>\nint main(void) { return cuInit(0); }\n' >start.c
+    exits 0 cmake --install "$BUILD" --prefix installed
+    local target=installed/lib/assay/cuda/targets/x86_64-linux
+    exits 0 cc start.c -I "$target/include" "$target/lib/stubs/libcuda.so"
+    exits 0 installed/bin/assay run ./a.out
+}
+
 test_a_project_may_name_its_compiler_without_a_path() {
     printf 'cmake_minimum_required(VERSION 3.18)\nproject(named CUDA)\n' >CMakeLists.txt
     exits 0 assay env cmake -B build -DCMAKE_CUDA_COMPILER=nvcc

@@ -28,10 +28,10 @@
 
 /* The device's C library comes first: the host's C++ headers take its names into namespace std only if they
  * are already declared. */
+#include "assay/assertions.h"
 #include "assay/libc.h"
 #include "assay/libm.h"
 
-#include <assert.h>
 #include <ctype.h>
 #include <math.h>
 #include <new>

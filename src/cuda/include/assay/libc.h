@@ -5,7 +5,6 @@
 #include <stddef.h>
 
 extern "C" {
-__device__ void __assay_item_assertion_failed(const char *expression);
 __device__ long long __assay_item_clock(void);
 __device__ size_t __assay_item_malloc(size_t size);
 __device__ void __assay_item_free(size_t address);
@@ -24,9 +23,6 @@ ASSAY_INLINE __device__ void *memcpy(void *to, const void *from, size_t size) {
 }
 ASSAY_INLINE __device__ void *memset(void *to, int value, size_t size) {
     return __builtin_memset(to, value, size);
-}
-ASSAY_INLINE __device__ void __assert_fail(const char *expression, const char *, unsigned, const char *) {
-    __assay_item_assertion_failed(expression);
 }
 ASSAY_INLINE __device__ long clock(void) {
     return __assay_item_clock();
