@@ -98,7 +98,10 @@ enum site_flag {
     SITE_IN_STEP = 1 << 16, /* the sub-group makes it in lock step */
 
     SITE_OBSERVED = 1 << 17, /* the value that an atomic or volatile access reads is used */
-    SITE_POLL = 1 << 18      /* and a loop waits for it to change */
+    SITE_POLL = 1 << 18,     /* and a loop waits for it to change */
+
+    SITE_SETTLED =
+        1 << 19 /* a plain read; if it is of local memory, nothing writes that between the same barriers */
 };
 
 /* Anything in a kernel that a report can point to: an access, a check, a call or a variable. */

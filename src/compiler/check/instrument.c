@@ -100,6 +100,8 @@ static void check_access(struct checker *checker, ir_value access) {
         site.element_size = (uint8_t)(ir_element_bits(unit, LLVMTypeOf(access)) / 8);
     }
     atomics_describe(checker, access, &site);
+    if (facts_of(checker, access)->settled && !(site.flags & (SITE_ATOMIC | SITE_VOLATILE)))
+        site.flags |= SITE_SETTLED;
     if (site.size > VALUE_BYTES) unit_fail(unit, "a value is wider than %d bytes", VALUE_BYTES);
     uint32_t number = unit_site(unit, access, site);
     check_vector_start(checker, access);
@@ -256,7 +258,7 @@ void pass_instrument(struct unit *unit) {
     deferred_results_find(&checker);
     taint_analyse(&checker);
     iterations_count(&checker);
-    if (checker.fast && unit->header.waits) intervals_analyse(&checker);
+    if (unit->header.waits) intervals_analyse(&checker);
     if (unit->options.nan) non_finite_follow(&checker);
     begin_unscoped(&checker);
     for (size_t i = 0; i < checker.instructions.count && !unit->failed; i++)

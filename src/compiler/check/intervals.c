@@ -1,6 +1,6 @@
 /* Finds the reads of local memory that cannot race, because between the barriers around them nothing writes
  * that object, and likewise the atomics that meet only others. Tiled kernels and histograms make most of
- * their accesses so, and fast code records none of those.
+ * their accesses so, and screening records none of those reads.
  *
  * A group's work-items all leave the same barrier, so what they can do at one time is what can be reached
  * from it before the next. Sets of families are bits, and families may share one. */

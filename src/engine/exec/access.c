@@ -105,6 +105,9 @@ static inline bool track(struct worker *worker, const struct access *access, con
     if (mode == MODE_REPORT && run->launch->footprints && object->buffer)
         footprints_mark(run, &worker->scratch, access);
     if (!object->buffer && worker_host(worker)->transfers.started) transfers_check(worker, access, bytes);
+    if (!object->buffer && mode == MODE_SCREEN && worker->code->tier == TIER_EXACT &&
+        worker->code->sites[access->site].flags & SITE_SETTLED)
+        return false;
     if (object->buffer && !object->buffer->has_cells) {
         if (access->type == ACCESS_READ || worker->code->sites[access->site].flags & SITE_KEEPS_VALUE ||
             mode == MODE_UNCHECKED)

@@ -48,7 +48,9 @@ static void note_defined_local_memory(struct worker *worker) {
     for (size_t i = 0; memory->local_bytes && i < memory->compiled_count; i++) {
         const struct object *object = &memory->objects[i];
         uint64_t *size = &worker->context.objects[i].defined_size;
-        if (object->space != SPACE_LOCAL || object->precise || *size == object->size) continue;
+        if (object->space != SPACE_LOCAL || *size == object->size) continue;
+        /* Its atomics may order other accesses, so the engine must see each. */
+        if (object->precise && worker->code->header->has_atomics) continue;
         *size = run_checks(worker->run, KIND_UNINITIALISED)
                     ? screen_touched_start(&worker->screen, object, *size)
                     : object->size;
