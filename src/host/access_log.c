@@ -168,6 +168,7 @@ static void search_records(struct search *search, const record_list *records, co
          record++) {
         if ((record->type == race->type && race->type != ACCESS_WRITE &&
              !(record->signals && race->signals)) ||
+            record->bytes.to <= part->bytes.from || part->bytes.to <= record->bytes.from ||
             is_behind(record->node, search->node))
             continue;
         race->bytes = page_bytes_meet(&record->bytes, &part->bytes);

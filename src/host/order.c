@@ -21,7 +21,12 @@ struct clock_entry {
     uint64_t tick;
 };
 
+/* It adds to another, its base, which many may share. Each base has more than twice as many entries as the
+ * clock over it, so there are few levels. */
 struct chain_clock {
+    struct chain_clock *base; /* held, or null */
+    size_t total;             /* entries, with those of the bases */
+    bool is_observed;         /* all that it and its bases list */
     size_t holds, count;
     size_t first_open;            /* the chains before this one have gone on past their entries */
     uint64_t merged_at;           /* so that a clock which many waits share is read once */
@@ -85,9 +90,11 @@ static void chain_close(struct chain *chain) {
 }
 
 static void clock_drop(struct chain_clock *clock) {
-    if (!clock || --clock->holds) return;
-    for (size_t i = 0; i < clock->count; i++) chain_drop(clock->entries[i].chain);
-    free(clock);
+    for (struct chain_clock *base; clock && !--clock->holds; clock = base) {
+        for (size_t i = 0; i < clock->count; i++) chain_drop(clock->entries[i].chain);
+        base = clock->base;
+        free(clock);
+    }
 }
 
 static struct chain_clock *clock_hold(struct chain_clock *clock) {
@@ -100,9 +107,12 @@ static bool is_named_before(const void *entry, const void *chain) {
 }
 
 static uint64_t clock_get(const struct chain_clock *clock, const struct chain *chain) {
-    if (!clock) return 0;
-    size_t at = array_search(clock->entries, clock->count, sizeof *clock->entries, is_named_before, chain);
-    return at < clock->count && clock->entries[at].chain == chain ? clock->entries[at].tick : 0;
+    for (; clock; clock = clock->base) {
+        size_t at =
+            array_search(clock->entries, clock->count, sizeof *clock->entries, is_named_before, chain);
+        if (at < clock->count && clock->entries[at].chain == chain) return clock->entries[at].tick;
+    }
+    return 0;
 }
 
 static int compare_entries(const void *left, const void *right) {
@@ -111,14 +121,24 @@ static int compare_entries(const void *left, const void *right) {
     return (a->tick < b->tick) - (a->tick > b->tick);
 }
 
-static bool gather(entry_list *list, const struct order_node *node, uint64_t now) {
-    struct chain_clock *clock = node->clock;
-    bool fits = ARRAY_PUSH(*list, (struct clock_entry){node->chain, node->tick});
-    if (!clock || clock->merged_at == now) return fits;
-    clock->merged_at = now;
-    for (size_t i = 0; i < clock->count && fits; i++)
-        if (clock->entries[i].tick > clock->entries[i].chain->observed_tick)
-            fits = ARRAY_PUSH(*list, clock->entries[i]);
+/* Those that neither the host nor `known` knows of. */
+static bool add_entries(entry_list *list, const struct clock_entry *entries, size_t count,
+                        const struct chain_clock *known) {
+    for (const struct clock_entry *entry = entries; entry < entries + count; entry++)
+        if (entry->tick > entry->chain->observed_tick && entry->tick > clock_get(known, entry->chain) &&
+            !ARRAY_PUSH(*list, *entry))
+            return false;
+    return true;
+}
+
+static bool gather(entry_list *list, const struct order_node *node, const struct chain_clock *base,
+                   uint64_t now) {
+    bool fits = add_entries(list, &(struct clock_entry){node->chain, node->tick}, 1, base);
+    for (struct chain_clock *clock = node->clock;
+         fits && clock && !clock->is_observed && clock->merged_at != now; clock = clock->base) {
+        clock->merged_at = now;
+        fits = add_entries(list, clock->entries, clock->count, base);
+    }
     return fits;
 }
 
@@ -126,12 +146,26 @@ static bool matters(const struct order_node *wait) {
     return wait && wait->chain && !wait->observed_at;
 }
 
+static struct chain_clock *largest_clock(struct order_node *const *nodes, size_t count) {
+    struct chain_clock *largest = NULL;
+    for (size_t i = 0; i < count; i++) {
+        struct chain_clock *clock = matters(nodes[i]) ? nodes[i]->clock : NULL;
+        if (clock && (!largest || clock->total > largest->total)) largest = clock;
+    }
+    return largest;
+}
+
 /* All that these nodes stand for, themselves included. Null without memory. */
 static struct chain_clock *clock_after(struct order_node *const *nodes, size_t count) {
     entry_list list = {0};
     uint64_t now = order_tick();
+    struct chain_clock *base = largest_clock(nodes, count);
+    for (struct chain_clock *level = base; level; level = level->base) level->merged_at = now;
     bool fits = true;
-    for (size_t i = 0; i < count && fits; i++) fits = !matters(nodes[i]) || gather(&list, nodes[i], now);
+    for (size_t i = 0; i < count && fits; i++)
+        fits = !matters(nodes[i]) || gather(&list, nodes[i], base, now);
+    for (; fits && base && !base->is_observed && base->count <= 2 * list.count; base = base->base)
+        fits = add_entries(&list, base->entries, base->count, NULL);
     struct chain_clock *clock = fits ? calloc(1, sizeof *clock + list.count * sizeof *clock->entries) : NULL;
     if (list.count) qsort(list.items, list.count, sizeof *list.items, compare_entries);
     for (size_t i = 0; clock && i < list.count; i++) {
@@ -140,16 +174,21 @@ static struct chain_clock *clock_after(struct order_node *const *nodes, size_t c
         clock->entries[clock->count++] = list.items[i];
     }
     ARRAY_FREE(list);
+    if (!clock) return NULL;
+    clock->base = base && !base->is_observed ? clock_hold(base) : NULL;
+    clock->total = clock->count + (clock->base ? clock->base->total : 0);
     return clock_hold(clock);
 }
 
 /* One that the clock knows to its end, so that its owner can be the next in it. Using chains again keeps
  * clocks short, however often a graph forks and joins. */
 static struct chain *chain_to_extend(struct chain_clock *clock) {
-    for (; clock && clock->first_open < clock->count; clock->first_open++) {
-        struct clock_entry entry = clock->entries[clock->first_open];
-        if (entry.tick == entry.chain->last_tick && entry.tick > entry.chain->observed_tick)
-            return entry.chain;
+    for (; clock; clock = clock->base) {
+        for (; clock->first_open < clock->count; clock->first_open++) {
+            struct clock_entry entry = clock->entries[clock->first_open];
+            if (entry.tick == entry.chain->last_tick && entry.tick > entry.chain->observed_tick)
+                return entry.chain;
+        }
     }
     return NULL;
 }
@@ -265,8 +304,11 @@ void order_observe(struct order_node *node) {
     if (!matters(node)) return;
     uint64_t now = order_tick();
     order_hold(node);
-    for (size_t i = 0; node->clock && i < node->clock->count; i++)
-        observe_chain(node->clock->entries[i].chain, node->clock->entries[i].tick, now);
+    for (struct chain_clock *clock = node->clock; clock && !clock->is_observed; clock = clock->base) {
+        clock->is_observed = true;
+        for (size_t i = 0; i < clock->count; i++)
+            observe_chain(clock->entries[i].chain, clock->entries[i].tick, now);
+    }
     observe_chain(node->chain, node->tick, now);
     order_drop(node);
     retire_observed();

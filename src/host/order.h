@@ -8,7 +8,7 @@
  * closure", 1990). A chain is a run of commands that each precede the next, whatever their queues. A clock
  * lists the latest command of each other chain that precedes its owner, unless the host has observed that.
  * Commands share a clock until one of them learns of another chain, so a plain stream costs the same for each
- * command.
+ * command. A new clock holds only what it adds to an older one.
  *
  * A command retires once it precedes all that have yet to run, and is then forgotten.
  *

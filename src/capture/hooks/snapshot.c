@@ -52,8 +52,8 @@ static bool add_argument(struct snapshot *snapshot, const struct tracked_argumen
     if (given->kind == RECORDED_VALUE)
         return bytes_copy(&argument->value, given->value.data, given->value.size);
     if (given->kind == RECORDED_MEMORY && memory) {
-        const void *shared = memory->memory.image.type ? NULL : shared_behind(given->handle);
-        return shared ? shared_add_argument(snapshot, shared, argument)
+        const char *shared = memory->memory.image.type ? NULL : shared_behind(memory_root(memory)->handle);
+        return shared ? shared_add_argument(snapshot, shared + memory->memory.extent.offset, argument)
                       : add_view(snapshot, memory, argument);
     }
     if (given->kind == RECORDED_NOTHING) {
