@@ -189,10 +189,10 @@ struct native_header {
     bool sees_others;      /* it uses what an atomic or volatile access to global memory reads */
     bool polls, awaits;    /* it has a loop that polls memory; one that cannot end by itself */
     bool draws_tickets;
-    bool lock_step; /* it may pass data through volatile memory */
-    uint8_t scopes; /* a bit for each that it names */
-    bool writes_images;
-    bool has_atomics;  /* so what it writes may depend on the order of work-items */
+    bool lock_step;                    /* it may pass data through volatile memory */
+    uint8_t scopes;                    /* a bit for each that it names */
+    bool writes_images, uses_textures; /* the second: CUDA's, or its surfaces */
+    bool has_atomics;                  /* so what it writes may depend on the order of work-items */
     bool needs_undo;   /* even a valid launch may have to start again, so it is never run unchecked */
     bool vectorisable; /* false in exact code where fast code is sure to be refused */
 };

@@ -41,6 +41,38 @@ END
     done
 }
 
+# So it is with many textures, and the handles among its arguments. A race through one is still found.
+test_handles_are_followed_among_many_textures() {
+    cat >many.cu <<'END'
+__global__ void fetch(cudaTextureObject_t texture, int step, int *sum) { *sum += tex1Dfetch<int>(texture + step, 0); }
+int main(int count, char **words) {
+    cudaTextureObject_t textures[100];
+    cudaStream_t other;
+    int *texels[100], *sum;
+    for (int i = 0; i < 100; i++) {
+        cudaMalloc(&texels[i], 4), cudaMemcpy(texels[i], &i, 4, cudaMemcpyHostToDevice);
+        cudaResourceDesc resource = {cudaResourceTypeLinear};
+        resource.res.linear = {texels[i], cudaCreateChannelDesc<int>(), 4};
+        cudaTextureDesc sampling = {};
+        cudaCreateTextureObject(&textures[i], &resource, &sampling, nullptr);
+    }
+    cudaMallocManaged(&sum, 4), *sum = 0;
+    cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking), cudaDeviceSynchronize();
+    fetch<<<1, 1>>>(textures[70], 0, sum);
+    fetch<<<1, 1>>>(textures[20], 5, sum);
+    if (count > 1) cudaMemsetAsync(texels[atoi(words[1])], 0, 4, other);
+    cudaDeviceSynchronize(), printf("%d\n", *sum);
+}
+END
+    exits 0 assay cc -w many.cu -o many
+    exits 0 assay run ./many 20
+    prints 95
+    for written in 70 25; do
+        exits 1 assay run --json report.json ./many $written
+        holds report.json '[.findings[].rule] == ["stream-race"]'
+    done
+}
+
 test_attributes_of_streams_are_recorded() {
     cat >hints.cu <<'END'
 int main() {

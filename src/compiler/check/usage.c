@@ -48,6 +48,8 @@ static void note_service(struct checker *checker, ir_value call) {
     for (unsigned i = 0; i < ir_operand_count(call); i++)
         if (ir_is_pointer(LLVMTypeOf(LLVMGetOperand(call, i))))
             note(checker, LLVMGetOperand(call, i), !copies || i, copies && !i, (uint64_t)element);
+    checker->unit->header.uses_textures |=
+        ir_calls(call, "__assay_lanes_texture") || ir_calls(call, "__assay_item_surface_");
     checker->unit->header.writes_images |= strstr(ir_callee_name(call), "write") != NULL;
 }
 

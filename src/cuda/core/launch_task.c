@@ -38,12 +38,13 @@ static void prepare(struct call *call, struct task *task, struct command *comman
     }
     size_t count = 0;
     const struct texture_unit *units = texture_units(&count);
-    for (size_t i = 0; i < count; i++) {
+    bool finds_textures = reachable_has_many_textures(self);
+    for (size_t i = 0; i < count && header->uses_textures && !finds_textures; i++) {
         const struct texture_unit *unit = launch_texture(self, &units[i]);
         struct allocation *memory = texture_memory(unit);
         if (memory) command_reach(call, command, memory, unit->is_surface && header->writes_images, false);
     }
-    command->reaches_all = header->indirect_usage.read || header->indirect_usage.written;
+    command->reaches_all = header->indirect_usage.read || header->indirect_usage.written || finds_textures;
     command->signals_all = header->indirect_usage.signals;
     converses |= command->signals_all && allocations_on_host_exist();
     command->manner = converses ? MANNER_CONVERSES : header->polls ? MANNER_POLLS : MANNER_PLAIN;
@@ -113,7 +114,7 @@ static void conclude(enum launch_status status, const struct device_state *state
 }
 
 static enum launch_status run_lent(const struct launch_task *task, struct command *command,
-                                   const allocation_list *guess) {
+                                   const struct guess *guess) {
     struct running_launch running = {.task = task, .command = command};
     struct launch launch = running.task->shape;
     struct device_state state = {0};
@@ -146,7 +147,7 @@ static enum launch_status run_lent(const struct launch_task *task, struct comman
 static void run(struct task *task, struct command *command) {
     const struct launch_task *self = (struct launch_task *)task;
     if (reachable_is_worth_guessing(self, command)) {
-        allocation_list guess = reachable_guess(self, command);
+        struct guess guess = reachable_guess(self, command);
         enum launch_status status = run_lent(self, command, &guess);
         reachable_free(&guess);
         if (status != LAUNCH_UNDONE) return;
@@ -242,7 +243,7 @@ struct launch_task *launch_task_create(struct call *call, const struct kernel *k
     self->targets = (struct allocation **)(self->request.arguments + count);
     copy_arguments(call, self, request, (unsigned char *)self + head);
     find_targets(self);
-    for (size_t i = 0; i < reference_count(); i++)
+    for (size_t i = 0; i < reference_count() && tables->header->uses_textures; i++)
         if (!ARRAY_PUSH(self->references, reference_unit(i))) call_decline(call, cudaErrorMemoryAllocation);
     if (kernel->flags & KERNEL_ALLOCATES) limit_fix(cudaLimitMallocHeapSize);
     if (kernel->flags & KERNEL_PRINTS) limit_fix(cudaLimitPrintfFifoSize);

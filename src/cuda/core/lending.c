@@ -81,16 +81,20 @@ static void lend_argument(const struct lender *lender, size_t index) {
                     (allocation ? (uintptr_t)allocation->start + argument->memory.span.offset : 0));
 }
 
-static void lend_textures(const struct lender *lender) {
+/* Those of the guess, or with null all. */
+static void lend_textures(const struct lender *lender, const struct guess *guess) {
     struct loan *loan = lender->loan;
     size_t count = 0;
     const struct texture_unit *units = texture_units(&count);
+    if (guess) count = guess->textures.count;
     /* Bindings point into the copy, so it must not move. */
     loan->failed |= !array_reserve(&loan->textures.items, &loan->textures.capacity, count, sizeof *units) ||
                     (count && !(loan->textures_used = calloc(count, sizeof *loan->textures_used)));
     for (size_t i = 0; i < count && !loan->failed; i++) {
+        const struct texture_unit *original = guess ? texture_unit(guess->textures.items[i]) : &units[i];
+        if (!original) continue;
         struct texture_unit *unit = &loan->textures.items[loan->textures.count++];
-        *unit = *launch_texture(lender->task, &units[i]);
+        *unit = *launch_texture(lender->task, original);
         struct allocation *memory = texture_memory(unit);
         if (unit->status == TEXTURE_READY && (!memory || memory->gone)) unit->status = TEXTURE_MEMORY_FREED;
         if (unit->status != TEXTURE_READY) continue;
@@ -120,7 +124,7 @@ static bool needs_heap(const struct launch_task *task, const struct command *com
 }
 
 bool loan_make(struct loan *loan, const struct launch_task *task, struct command *command,
-               const allocation_list *guess, struct launch *launch) {
+               const struct guess *guess, struct launch *launch) {
     loan->has_heap = needs_heap(task, command);
     if (loan->has_heap) {
         unsigned depth = runtime_leave();
@@ -134,13 +138,13 @@ bool loan_make(struct loan *loan, const struct launch_task *task, struct command
         for (size_t i = 0; i < tables->header->object_count; i++)
             if (tables->objects[i].kind == kind)
                 lend_indirectly(&lender, launch_target(task, i), tables->objects[i].usage);
-    for (size_t i = 0; guess && i < guess->count; i++)
-        lend_indirectly(&lender, guess->items[i], tables->header->indirect_usage);
+    for (size_t i = 0; guess && i < guess->allocations.count; i++)
+        lend_indirectly(&lender, guess->allocations.items[i], tables->header->indirect_usage);
     for (struct allocation *allocation = allocations_first(); allocation && command->reaches_all && !guess;
          allocation = allocation->next)
         lend_indirectly(&lender, allocation, tables->header->indirect_usage);
     launch->device->heap = loan->has_heap ? heap_lend(&loan->bindings, &loan->failed) : &loan->no_heap;
-    lend_textures(&lender);
+    if (tables->header->uses_textures) lend_textures(&lender, guess && guess->has_textures ? guess : NULL);
     loan->arguments = calloc(task->kernel.info->parameter_count + 1, sizeof *loan->arguments);
     for (size_t i = 0; loan->arguments && i < task->kernel.info->parameter_count; i++)
         lend_argument(&lender, i);

@@ -1,5 +1,5 @@
 /* The memory that a launch is lent while it runs: what its arguments lead to, the variables that it names,
- * the textures, and everything else only if it follows pointers in memory. */
+ * the textures if it uses any, and everything else only if it follows pointers in memory. */
 #pragma once
 #include "cuda/core/reachable.h"
 
@@ -27,7 +27,7 @@ const struct texture_unit *launch_texture(const struct launch_task *task, const 
 /* Fills in the launch's arguments, bindings and device state. Pointers in memory lead to `guess`, or with
  * null to any allocation. False without memory; it must be ended either way. */
 bool loan_make(struct loan *loan, const struct launch_task *task, struct command *command,
-               const allocation_list *guess, struct launch *launch);
+               const struct guess *guess, struct launch *launch);
 /* Null unless it is measured. This needs no lock. */
 const struct lent_memory *loan_find(struct loan *loan, const struct storage *storage);
 void loan_end(struct loan *loan, struct command *command);
