@@ -59,7 +59,8 @@ static const struct link_map *module_of(const void *address) {
 }
 
 static bool is_in_library(const void *code) {
-    static const char *const libraries[] = {"/libc.so", "/libstdc++.so", "/libintlc.so", "/libsycl.so"};
+    static const char *const libraries[] = {"/libc.so",    "/libstdc++.so", "/libintlc.so",
+                                            "/libsycl.so", "/libasan.so",   "/libtsan.so"};
     const struct link_map *module = module_of(code);
     if (!module || !*module->l_name) return false;
     for (size_t i = 0; i < COUNT_OF(libraries); i++)
