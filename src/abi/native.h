@@ -100,8 +100,11 @@ enum site_flag {
     SITE_OBSERVED = 1 << 17, /* the value that an atomic or volatile access reads is used */
     SITE_POLL = 1 << 18,     /* and a loop waits for it to change */
 
+    /* Part of a copy within global memory, such as padding, whose value is only passed on. In fast code such
+     * an access is twice as large, and its second half is the shadow of the first. */
+    SITE_CARRIED = 1 << 19,
     SITE_SETTLED =
-        1 << 19 /* a plain read; if it is of local memory, nothing writes that between the same barriers */
+        1 << 20 /* a plain read; if it is of local memory, nothing writes that between the same barriers */
 };
 
 /* Anything in a kernel that a report can point to: an access, a check, a call or a variable. */

@@ -54,14 +54,17 @@ static size_t groups_at_stake(const struct run *run) {
 /* Gives fast code that counts what the first hard group has taught, if that is worth having. */
 static const struct code *learn_from_first(struct run *run, struct attempt_plan plan) {
     const size_t known = run->faults.known.count;
+    const bool carried = run->lessons.carries_unset_bytes;
     plan.code = exact_code(run);
     if (!plan.code) return NULL;
     const double start = clock_seconds(), at_stake = (double)groups_at_stake(run);
     const double share = (double)run_ahead(run, plan, first_hard(run)) / at_stake;
-    const bool is_worth_compiling = (clock_seconds() - start) / share > WORTH_COMPILING_SECONDS;
+    const bool is_worth_compiling =
+        (clock_seconds() - start) / share > WORTH_COMPILING_SECONDS || tier_is_forced("fast");
     ARRAY_FREE(run->faults.known);
     faults_open(&run->faults, run->state);
-    return run->faults.known.count > known ? fast_code(run, !is_worth_compiling) : NULL;
+    bool has_learnt = run->faults.known.count > known || run->lessons.carries_unset_bytes != carried;
+    return has_learnt ? fast_code(run, !is_worth_compiling) : NULL;
 }
 
 const struct code *scout_hard_groups(struct run *run, struct attempt_plan plan) {

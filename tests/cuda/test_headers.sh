@@ -42,6 +42,13 @@ END
     says "count < 3"
 }
 
+test_a_program_can_tell_which_headers_it_has() {
+    for pair in cuda.h:__cuda_cuda_h__ cuda_runtime.h:__DRIVER_TYPES_H__ cublas_v2.h:CUBLAS_V2_H_ cuda_fp16.h:__CUDA_FP16_H__; do
+        printf '#include <%s>\n#ifndef %s\n#error\n#endif\n' "${pair%:*}" "${pair#*:}"
+    done >marks.c
+    exits 0 assay env cc -c marks.c
+}
+
 test_nvml_and_nvstd_function() {
     cat >ask.cu <<'END'
 #include <nvfunctional>

@@ -36,6 +36,28 @@ test_groups_that_see_each_other() {
     agrees 'if (i % 64 == 0) value = atomic_inc(drawn); if (i % 64 == 5) value = in[i + 262144];' out-of-bounds 4096 5
 }
 
+test_unset_padding_is_copied_in_fast_code_and_stays_unset() {
+    cat >kernel.cl <<'END'
+// launch: fill global=65536 local=64 from=int[262144]:unset
+// launch: copy global=65536 local=64 to=int[262144]:unset
+// launch: peek global=2 out=int[2]:unset
+typedef struct { int whole; double real; } padded;
+kernel void fill(global padded *from) { from[get_global_id(0)].whole = 3, from[get_global_id(0)].real = 2; }
+kernel void copy(global padded *from, global padded *to) {
+    padded own = from[get_global_id(0)];
+    own.real *= own.real;
+    to[get_global_id(0)] = own;
+}
+kernel void peek(global int *to, global int *out) {
+    if (to[4000] == 3 && ((global padded *)to)[1000].real == 4)
+        if (to[4001] == 5) out[get_global_id(0)] = 1;
+}
+END
+    ASSAY_TRACE=1 ASSAY_TIER=fast exits 1 assay run --json report.json kernel_host kernel.cl
+    holds report.json '[.findings[] | select(.severity == "error") | [.rule, .line]] == [["uninitialised-branch", 13]]'
+    grep '^assay: run copy' "$SCRATCH/err" | tail -n 1 | grep -q 'fast code.*done' || fail "it ended in exact code"
+}
+
 test_a_known_store_of_one_value_is_let_through_for_a_struct() {
     local launch='// launch: k global=256 local=64 out=int[128]:unset'
     printf '%s\n' "$launch" "$launch" 'typedef struct { int x, y; } pair;' \

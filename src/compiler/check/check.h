@@ -25,6 +25,7 @@ struct facts {
     ir_value member_start, member_size; /* of the member array that bounds it; a size of 0 is none */
     uint32_t demanded;                  /* of a vector: a bit for each element that may reach a result */
     ir_value deferred_result;           /* for a MARK_OPERATION whose fault waits for a use */
+    ir_value carried;                   /* for a SITE_CARRIED load of fast code: its bytes and their shadow */
     ir_value maker;                     /* see non_finite.c */
     struct site *semantics;             /* of an atomic or volatile access: its flags, order and scope */
     bool settled; /* nothing that could race with it touches that local memory at the same time */

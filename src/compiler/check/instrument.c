@@ -77,6 +77,27 @@ static bool stores_bare_padding(struct checker *checker, ir_value store, const s
            family_of(checker, ir_accessed_pointer(store))->spaces == SPACES_GLOBAL;
 }
 
+static bool copies_globally(struct checker *checker, ir_value access) {
+    return access_flags(checker->unit, access) & SITE_COPY && !ir_is_atomic(access) &&
+           !ir_has_tag(checker->unit, access, TAG_VOLATILE) &&
+           family_of(checker, ir_accessed_pointer(access))->spaces == SPACES_GLOBAL;
+}
+
+static bool is_only_passed_on(struct checker *checker, ir_value load) {
+    enum { LARGEST = 16 };
+    if (!LLVMIsALoadInst(load) || !copies_globally(checker, load) || ir_is_pointer(LLVMTypeOf(load)))
+        return false;
+    EACH_USE (use, load)
+        if (!LLVMIsAStoreInst(LLVMGetUser(use)) || !copies_globally(checker, LLVMGetUser(use))) return false;
+    uint64_t size = ir_store_size(checker->unit, LLVMTypeOf(load));
+    return size <= LARGEST && !(size & (size - 1));
+}
+
+static bool is_carried(struct checker *checker, ir_value access) {
+    return (!checker->fast || checker->unit->options.carrying) &&
+           is_only_passed_on(checker, LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : access);
+}
+
 /* Fast code keeps no object beside a pointer in memory, so the address alone must lead back to it. */
 static void check_stored_pointer(struct checker *checker, ir_value store) {
     struct unit *unit = checker->unit;
@@ -102,6 +123,7 @@ static void check_access(struct checker *checker, ir_value access) {
     atomics_describe(checker, access, &site);
     if (facts_of(checker, access)->settled && !(site.flags & (SITE_ATOMIC | SITE_VOLATILE)))
         site.flags |= SITE_SETTLED;
+    if (is_carried(checker, access)) site.flags |= SITE_CARRIED;
     if (site.size > VALUE_BYTES) unit_fail(unit, "a value is wider than %d bytes", VALUE_BYTES);
     uint32_t number = unit_site(unit, access, site);
     check_vector_start(checker, access);

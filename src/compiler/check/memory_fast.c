@@ -165,7 +165,8 @@ static unsigned route_for(struct checker *checker, struct spot spot, enum access
     const struct family *family = family_of(checker, spot.pointer);
     if (mode == ACCESS_ATOMIC && spot.settled && family->spaces == SPACES_LOCAL)
         return ROUTE_SETTLED + family->usage.granule_shift;
-    if (mode == ACCESS_ATOMIC || checker->unit->sites.items[spot.site].flags & SITE_SEED) return ROUTE_ENGINE;
+    if (mode == ACCESS_ATOMIC || checker->unit->sites.items[spot.site].flags & (SITE_SEED | SITE_CARRIED))
+        return ROUTE_ENGINE;
     if (checker->unit->options.unchecked) return ROUTE_FREE;
     if (family->usage.written && family->spaces == SPACES_LOCAL)
         return (spot.settled ? ROUTE_SETTLED : ROUTE_LOCAL) + family->usage.granule_shift;
@@ -233,8 +234,22 @@ static struct spot spot_of(struct checker *checker, ir_value access, uint32_t si
                          facts_of(checker, access)->settled, NULL};
 }
 
+static void load_carried(struct checker *checker, ir_value access, uint32_t site) {
+    struct unit *unit = checker->unit;
+    const unsigned size = 2 * unit->sites.items[site].size;
+    ir_type doubled = size > sizeof(uint64_t) ? LLVMVectorType(unit->i64, size / sizeof(uint64_t))
+                                              : LLVMIntTypeInContext(unit->llvm, 8 * size);
+    ir_value both = admit(checker, spot_of(checker, access, site), doubled, ACCESS_READ, NULL);
+    facts_of(checker, access)->carried = both;
+    replace_later(checker, access, LLVMConstNull(LLVMTypeOf(access)));
+}
+
 static void load(struct checker *checker, ir_value access, uint32_t site) {
     struct unit *unit = checker->unit;
+    if (unit->sites.items[site].flags & SITE_CARRIED) {
+        load_carried(checker, access, site);
+        return;
+    }
     ir_value shadow = NULL, value = read_at(checker, spot_of(checker, access, site), LLVMTypeOf(access),
                                             facts_of(checker, access)->tainted ? &shadow : NULL);
     if (shadow) shadow_set(checker, access, shadow, ir_i32(unit, ORIGIN_UNNAMED));
@@ -243,7 +258,9 @@ static void load(struct checker *checker, ir_value access, uint32_t site) {
 }
 
 static void store(struct checker *checker, ir_value access, uint32_t site) {
-    write_at(checker, spot_of(checker, access, site), LLVMGetOperand(access, 0));
+    ir_value value = LLVMGetOperand(access, 0);
+    if (checker->unit->sites.items[site].flags & SITE_CARRIED) value = facts_of(checker, value)->carried;
+    write_at(checker, spot_of(checker, access, site), value);
 }
 
 static void atomic(struct checker *checker, ir_value access, uint32_t site) {

@@ -22,6 +22,7 @@ struct options {
     bool full;           /* every lane of fast code is a work-item */
     bool counting;       /* fast code counts arithmetic faults, and does not give up on them */
     bool flushing;       /* subnormals are flushed, which the host's math must not heed */
+    bool carrying;       /* fast code has SITE_CARRIED accesses */
     bool reads;          /* fast code keeps cells also for memory that it only reads */
     bool debug;          /* exact code is for a debugger */
     bool huge;           /* an object may have 4 GiB or more */

@@ -35,6 +35,7 @@ static struct options parse_options(int count, char **arguments) {
                  {"flushing", &options.flushing},
                  {"reads", &options.reads},
                  {"huge", &options.huge},
+                 {"carrying", &options.carrying},
                  {"nan", &options.nan},
                  {"debug", &options.debug}};
     for (int i = 3; i < count; i++)

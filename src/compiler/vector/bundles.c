@@ -173,7 +173,7 @@ static void add_access(struct unit *unit, struct open_bundles *open, ir_value ac
     bool needs_site = unit_has(unit, PROPERTY_OPTIMISED) && access_route_of(access) == ROUTE_LOCAL;
     bool is_plain =
         own.kind.type != ACCESS_ATOMIC && !needs_site &&
-        !(unit->sites.items[own.kind.site].flags & (SITE_VOLATILE | SITE_SEED)) &&
+        !(unit->sites.items[own.kind.site].flags & (SITE_VOLATILE | SITE_SEED | SITE_CARRIED)) &&
         add_term(&own.start, (struct term){LLVMGetOperand(access, ACCESS_OFFSET), 0, 1}, MOST_DEPTH);
     for (unsigned i = 0; i < open->count && is_plain; i++)
         if (reuse_read(unit, &open->items[i], access, &own.start)) return;

@@ -1,5 +1,6 @@
 /* Cooperative groups: the grid, the cluster, the block, its tiles, and the threads that arrive together. */
 #pragma once
+#define _COOPERATIVE_GROUPS_H_ /* programs test for it */
 #include "cuda_runtime.h"
 
 #ifdef __CUDA__

@@ -1,5 +1,6 @@
 /* Complex numbers as pairs: x is the real part. */
 #pragma once
+#define CU_COMPLEX_H_ /* programs test for it */
 #include "vector_types.h"
 
 #include <math.h>

@@ -1,5 +1,6 @@
 /* The driver API. */
 #pragma once
+#define __cuda_cuda_h__ /* programs test for it */
 #include "assay/driver_graph_types.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* The top 16 bits of a float: __nv_bfloat16 and __nv_bfloat162. */
 #pragma once
+#define __CUDA_BF16_H__ /* programs test for it */
 #include "cuda_fp16.h"
 
 #ifdef __clang__

@@ -1,5 +1,6 @@
 /* Half precision: __half and __half2. */
 #pragma once
+#define __CUDA_FP16_H__ /* programs test for it */
 #include "cuda_runtime.h"
 
 #ifdef __clang__

@@ -1,6 +1,7 @@
 /* Compiling CUDA C++ while a program runs. Whichever form is asked for, the code is for the checked device
  * only. */
 #pragma once
+#define __NVRTC_H__ /* programs test for it */
 #include <stddef.h>
 
 typedef struct _nvrtcProgram *nvrtcProgram;

@@ -11,7 +11,7 @@ toolkit_library(none libcublasLt.so.13 "cublasLt*")
 toolkit_library(none libcusolver.so.12 "cusolver*")
 toolkit_library(none libnccl.so.2 "nccl*")
 
-write_headers("#include <cublas_api.h>" cublas_v2.h)
+write_headers("#define CUBLAS_V2_H_\n#include <cublas_api.h>" cublas_v2.h)
 write_headers("#include <cufft.h>" cufftXt.h)
 write_headers("#include <curand_kernel.h>"
   curand_globals.h curand_lognormal.h curand_mrg32k3a.h curand_normal.h curand_philox4x32_x.h curand_poisson.h curand_uniform.h)

@@ -162,6 +162,8 @@ static void find_undefined_global(struct worker *worker, const struct access *ac
         if (storage_is_defined(object->buffer->storage, object->offset + access->offset + i, 1) ||
             (asks_cells && races_have_written(worker, object, access->offset + i)))
             continue;
+        if (worker->code->sites[access->site].flags & SITE_CARRIED)
+            worker->run->attempt.carried_unset_bytes = true;
         parcel->shadow[i] = 0xff;
         parcel->worst = origin_of_unwritten(&worker->reporter, access, access->offset + i, NULL);
         if (parcel->origin) parcel->origin[i] = parcel->worst;
@@ -291,6 +293,17 @@ void access_move(struct worker *worker, struct access to, struct access from) {
         read_parcel(worker, &from, &parcel);
         write_parcel(worker, &to, &parcel);
     }
+}
+
+void access_carry(struct worker *worker, const struct access *access, unsigned char *bytes) {
+    struct parcel parcel = {.value = bytes, .shadow = bytes + access->size};
+    if (access->type == ACCESS_READ) {
+        read_here(worker, access, &parcel);
+        if (parcel.worst & ORIGIN_PITCH) worker_give_up(worker, OUTCOME_SUSPECT);
+        return;
+    }
+    if (!all_zero(parcel.shadow, access->size)) parcel.worst = ORIGIN_READ | access->site;
+    write_here(worker, access, &parcel);
 }
 
 void access_claim(struct worker *worker, const struct access *access) {

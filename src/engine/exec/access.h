@@ -5,6 +5,9 @@
 /* Reports a faulty access, unless `quiet`. Returns whether it can be carried out. */
 bool access_is_allowed(struct worker *worker, const struct access *access, unsigned alignment, bool quiet);
 void access_move(struct worker *worker, struct access to, struct access from); /* both must be allowed */
+/* One lane of fast code's SITE_CARRIED access, which must be allowed. The shadow follows the value in
+ * `bytes`. */
+void access_carry(struct worker *worker, const struct access *access, unsigned char *bytes);
 
 /* For local memory that an async copy has yet to move. The first looks for races on it. After the second it
  * counts as defined, so that reading it too early is only a race. */

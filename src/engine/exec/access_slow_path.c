@@ -1,5 +1,5 @@
 /* The accesses that fast code could not decide on by itself. */
-#include "engine/exec/worker.h"
+#include "engine/exec/access.h"
 #include "engine/memory/bits.h"
 #include "engine/race/packet.h"
 #include "report/rules/kernel.h"
@@ -193,10 +193,27 @@ INLINED bool access_inside(struct worker *worker, const struct target *target, s
     return false;
 }
 
+__attribute__((noinline)) static void carry_lanes(struct worker *worker, uint32_t number,
+                                                  const struct packet *packet, struct access_kind what) {
+    const struct object *object = target_for(worker, number, what.type).object;
+    EACH_LANE (lane, packet->lanes) {
+        struct access access = {
+            what.site, number, worker->context.item + lane, what.type, packet->offsets[lane], what.size / 2};
+        if (!object->data || object->in_heap || !object_holds(object, access.offset, access.size) ||
+            access.offset & (what.alignment - 1U))
+            worker_give_up(worker, OUTCOME_SUSPECT);
+        access_carry(worker, &access, worker->context.transfer + (size_t)lane * what.size);
+    }
+}
+
 INLINED bool access_object(struct worker *worker, uint32_t number, struct packet *packet,
                            struct access_kind what) {
     const uint32_t first_site = what.site & ~SITE_OF_SEVERAL;
     if (what.site & SITE_OF_SEVERAL) what.site = SITE_GIVE_UP;
+    if (worker->code->sites[what.site].flags & SITE_CARRIED) {
+        carry_lanes(worker, number, packet, what);
+        return false;
+    }
     packet->size = what.size;
     packet->type = what.type & ~THEN_WRITES;
     const struct target target = target_for(worker, number, packet->type);
@@ -250,6 +267,7 @@ static inline bool read_in_common(struct worker *worker, uint32_t lanes, struct 
 uint32_t assay_access(struct kernel_context *context, uint32_t lanes, struct access_kind what,
                       uint32_t object, uint64_t offset, int64_t stride) {
     if (!stride && what.type == ACCESS_READ &&
+        !(worker_of(context)->code->sites[what.site].flags & SITE_CARRIED) &&
         read_in_common(worker_of(context), lanes, what, object, offset))
         return 0;
     return access_in_line(worker_of(context), lanes, what, object, offset, stride);

@@ -209,6 +209,7 @@ static void conclude(struct run *run, void **each) {
     if (attempt->outcome == OUTCOME_NONE && attempt->plan.mode == MODE_SCREEN) compare_screens(run, screens);
     if (attempt->outcome == OUTCOME_CONFLICT) learn_from_conflict(run);
     learn_sparseness(run);
+    run->lessons.carries_unset_bytes |= attempt->carried_unset_bytes;
     trouble_take_stock(run);
     if (attempt->outcome == OUTCOME_NONE && attempt->plan.inspect)
         attempt->plan.inspect(run, attempt->plan.context);

@@ -48,6 +48,7 @@ struct attempt {
     bool words;                           /* each worker words its own faults */
     bool follows_order;                   /* some memory has histories, so happens-before is kept */
     bool has_learnt;                      /* something that may let the same attempt succeed */
+    atomic_bool carried_unset_bytes;      /* see SITE_CARRIED */
     atomic_bool raced;                    /* an experiment found a race that no launch has been told of */
     const struct tracked_buffer *suspect; /* on which two workers conflict */
 

@@ -60,6 +60,7 @@ const struct code *fast_code(struct run *run, bool only_if_cached) {
     unsigned variant = VARIANT_FAST | (run->screens ? 0 : VARIANT_UNCHECKED) | variants_for_shape(launch);
     if (run->screens && counts_arithmetic(run)) variant |= VARIANT_COUNTING;
     if (run->screens && launch->measures_reads) variant |= VARIANT_READS;
+    if (run->screens && run->lessons.carries_unset_bytes) variant |= VARIANT_CARRYING;
     if (launch->freedoms.flush_subnormals) variant |= VARIANT_FLUSHING;
     /* Exact code gives the same results, so only a test wants to hear of a crash. */
     const struct code *code = get(run, variant, only_if_cached, tier_is_forced("fast"));

@@ -107,8 +107,8 @@ static bool load(struct code *code, const struct code_request *request, struct t
 }
 
 static enum compile_status compile(const struct code_request *request, struct code **out, struct text *log) {
-    static const char *const options[] = {"fast",    "unchecked", "rows",     "full",  "fuse",
-                                          "observe", "counting",  "flushing", "reads", "huge"};
+    static const char *const options[] = {"fast",     "unchecked", "rows",  "full", "fuse",    "observe",
+                                          "counting", "flushing",  "reads", "huge", "carrying"};
     char properties[16];
     snprintf(properties, sizeof properties, "%u", program_properties(request->program));
     const char *arguments[COUNT_OF(options) + 6] = {

@@ -20,7 +20,8 @@ enum variant {
     VARIANT_FLUSHING = 128,
     VARIANT_READS = 256,
     VARIANT_HUGE = 512,
-    VARIANT_COUNT = 1024
+    VARIANT_CARRYING = 1024,
+    VARIANT_COUNT = 2048
 };
 
 struct code {
@@ -80,6 +81,7 @@ void trouble_free(struct trouble *trouble);
 struct lessons {
     bool not_vectorisable, tickets_need_turns, keeps_groups;
     bool needs_reversal;
+    bool carries_unset_bytes; /* at a SITE_CARRIED */
     bool counts_on_lock_step; /* without volatile; its stores to local memory are then kept in step */
     double exact_seconds;     /* spent in exact code so far, on all threads */
     double seconds_per_item;  /* in the last launch */
