@@ -43,11 +43,24 @@ static char *describe(void *context) {
     return story;
 }
 
+/* Linux allows a process 65,530 ranges of different protection, so small allocations lie next to their own
+ * kind. */
+static void *map_pages(enum sharing sharing, size_t size) {
+    enum { SMALL = 1 << 16, DISTANCE_BITS = 34 };
+    static uintptr_t lowest[SHARING_DEVICE + 1];
+    size_t rounded = (size + HOST_PAGE - 1) / HOST_PAGE * HOST_PAGE;
+    uintptr_t wanted = size <= SMALL && lowest[sharing] > rounded ? lowest[sharing] - rounded : 0;
+    void *start = mmap((void *)wanted, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (size <= SMALL && start != MAP_FAILED)
+        lowest[sharing] =
+            (uintptr_t)start - ((uintptr_t)start == wanted ? 0 : (uintptr_t)sharing << DISTANCE_BITS);
+    return start;
+}
+
 /* At least a byte lies between two allocations, so a pointer to the end of one is in no other. */
-static struct storage *map_storage(size_t size, size_t alignment, struct span *pages) {
+static struct storage *map_storage(enum sharing sharing, size_t size, size_t alignment, struct span *pages) {
     pages->size = size + (alignment > HOST_PAGE ? alignment : 1);
-    unsigned char *start =
-        mmap(NULL, pages->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    unsigned char *start = map_pages(sharing, pages->size);
     if (start == MAP_FAILED) return NULL;
     pages->offset = (uintptr_t)start;
     struct storage *storage = storage_borrow(start + (alignment ? -pages->offset % alignment : 0), size);
@@ -64,7 +77,7 @@ void *shared_allocate(struct opencl_call *call, struct context_object *context, 
                       cl_mem_flags flags, size_t size, size_t alignment) {
     if (!memory_check_size(call, CL_MEM_OBJECT_BUFFER, size)) return NULL;
     struct span pages;
-    struct storage *storage = map_storage(size, alignment, &pages);
+    struct storage *storage = map_storage(sharing, size, alignment, &pages);
     struct memory_object *memory = memory_create_over(call, context, CL_MEM_OBJECT_BUFFER, flags, storage);
     if (!memory && storage) munmap((void *)pages.offset, pages.size);
     if (!memory) return NULL;
