@@ -15,6 +15,15 @@ const struct signal_client *signals_client(size_t index) {
     return index < MOST_SIGNAL_CLIENTS ? clients[index] : NULL;
 }
 
+/* `assay debug` has breakpoints here, so that gdb stops for crashes and not for our own faults. */
+__attribute__((noinline, used)) static void assay_faults_are_taken(void) {
+    __asm__ volatile("nop");
+}
+
+__attribute__((noinline, used)) static void assay_fault_is_fatal(void) {
+    __asm__ volatile("nop; nop");
+}
+
 /* ---- The handlers ---- */
 
 static struct sigaction *action_for(int signal) {
@@ -26,6 +35,7 @@ static void pass_on(int signal, siginfo_t *information, ucontext_t *context) {
     struct sigaction action = *action_for(signal);
     if (action.sa_handler == SIG_IGN && information->si_code <= 0) return;
     if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
+        if (signal == SIGSEGV) assay_fault_is_fatal();
         /* A real fault happens again on return; the rest have to be sent again. */
         sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
         if (information->si_code <= 0 || signal == SIGTRAP) raise(signal);
@@ -108,6 +118,7 @@ __attribute__((used)) static void take_signals(const struct signal_client *clien
     pthread_mutex_lock(&lock); /* each library has a lock of its own */
     take_signal(SIGSEGV);
     take_signal(SIGTRAP);
+    if (!is_installed) assay_faults_are_taken();
     is_installed = true;
     interpose_calls();
     pthread_mutex_unlock(&lock);

@@ -22,6 +22,23 @@ test_a_breakpoint_with_a_condition_and_variables_of_each_kind() {
     lacks 'device_stub|main \('
 }
 
+test_a_crash_stops_and_a_watched_access_does_not() {
+    cat >watched.cu <<'END'
+__global__ void fill(int *out) { *out = 7; }
+int main() {
+    int *data;
+    cudaMallocManaged(&data, 8);
+    fill<<<1, 1>>>(data);
+    data[1] = 2;
+    cudaDeviceSynchronize(), printf("sum %d\n", data[0] + data[1]), fflush(stdout);
+    *(volatile int *)8 = 0;
+}
+END
+    exits 0 assay cc -g watched.cu -o watched
+    session run -- ./watched
+    in_order '^sum 9$' 'received signal SIGSEGV' 'watched.cu:8'
+}
+
 test_stepping_and_backtraces() {
     on_blur 'break blur.cu:29' 'tbreak blur.cu:15 if me == 1' run 'p blockDim.x' continue next next next next step next 'p pair' \
         'p weights' 'p threadIdx.x' bt -- ./blur

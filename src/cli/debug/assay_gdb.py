@@ -324,6 +324,26 @@ def on_stop(event: Any) -> None:
         print(f"[In {item}]")
 
 
+class FaultSwitch(gdb.Breakpoint):  # type: ignore[misc,unused-ignore]
+    """Changes whether gdb stops at SIGSEGV, by which assay watches host code (host/signals.c)."""
+
+    def __init__(self, function: str, actions: str) -> None:
+        super().__init__(function, internal=True)
+        self.actions = actions
+
+    def stop(self) -> bool:
+        gdb.execute(f"handle SIGSEGV {self.actions}", to_string=True)
+        return False
+
+
+def on_library(event: gdb.NewObjFileEvent) -> None:
+    name = os.path.basename(os.path.realpath(event.new_objfile.filename or ""))
+    if name in ("libassay-cuda.so", "libassay-opencl.so"):
+        gdb.events.new_objfile.disconnect(on_library)
+        FaultSwitch("assay_faults_are_taken", "noprint")
+        FaultSwitch("assay_fault_is_fatal", "stop")
+
+
 def install() -> None:
     Coordinate("_assay_coordinate")
     Query("_assay_query")
@@ -338,6 +358,7 @@ def install() -> None:
     gdb.execute("set print inferior-events off")  # the compiler is a child process
     gdb.execute("skip -rfunction ^assay_", to_string=True)
     gdb.frame_filters[Backtrace.name] = Backtrace()
+    gdb.events.new_objfile.connect(on_library)
     gdb.events.stop.connect(on_stop)
     gdb.events.exited.connect(detour.end)
 
