@@ -41,6 +41,7 @@ function(refuse_headers what)
 endfunction()
 
 refuse_headers(cuDNN cudnn.h)
+refuse_headers(cuSOLVER cusolverMg.h cusolverRf.h cusolverSp_LOWLEVEL_PREVIEW.h)
 refuse_headers(NPP npp.h nppi.h)
 refuse_headers("the driver API's function types" cudaTypedefs.h)
 refuse_headers("the occupancy calculator that needs no device" cuda_occupancy.h)

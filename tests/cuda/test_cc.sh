@@ -269,7 +269,7 @@ template <class T> __device__ T use(Box<T> box) { return box.at<3>() + box.lane(
 void k(int count) {
     static __shared__ Sum sums[2];
     __shared__ alignas(16) char bytes[4];
-    sums[1].slot() = 0;
+    asm("add.f32 %0, %1, %2;" : "=f"(sums[1].slot()) : "f"(1.0f) "f"(-1.0f));
     UNROLL
     for (int i = 0; i < count; i++) sums[1].value += use(Box<int>());
     printf("%g %d\n", sums[1].twice(), int((size_t)bytes % 16));

@@ -32,6 +32,7 @@ test_texture_references() { matches_gpu textures 0 -DLEGACY && is_clean; }
 test_filtering() { matches_gpu filtering 0; }
 test_cubemaps() { matches_gpu cubemaps 0; }
 test_rarer_calls() { matches_gpu rarer_calls 1; }
+test_loading() { matches_gpu loading 1; }
 test_settings() { matches_gpu settings 1; }
 
 # Some of its lines end in `MEAN within DISTANCE`.

@@ -16,7 +16,8 @@ struct variable {
     uint64_t low, high; /* the offsets that the pointer being followed may reach */
     bool unsafe;
     ir_values markers, starts, ends;
-    struct map uses; /* every instruction that reaches its memory */
+    struct map uses;   /* every instruction that reaches its memory */
+    struct map blocks; /* that have such a use, or a start */
     uint32_t site;
 };
 
@@ -62,6 +63,7 @@ static void follow(struct variable *variable, ir_value pointer, int64_t offset) 
         int64_t step = 0;
         if (ir_calls(user, "llvm.lifetime.start")) {
             PUSH(variable->starts, user);
+            map_put(&variable->blocks, LLVMGetInstructionParent(user), user);
         } else if (ir_calls(user, "llvm.lifetime.end")) {
             PUSH(variable->ends, user);
         } else if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast) {
@@ -88,6 +90,7 @@ static void follow(struct variable *variable, ir_value pointer, int64_t offset) 
             follow(variable, user, 0);
         } else {
             map_put(&variable->uses, user, user);
+            map_put(&variable->blocks, LLVMGetInstructionParent(user), user);
             variable->unsafe |= !is_safe_use(variable, user, pointer, offset);
         }
     }
@@ -111,7 +114,9 @@ static bool may_dangle(struct variable *variable) {
             found = map_get(&variable->uses, at) == at;
             for (unsigned i = 0; LLVMIsATerminatorInst(at) && i < LLVMGetNumSuccessors(at); i++) {
                 ir_block next = LLVMGetSuccessor(at, i);
-                if (!map_get(&seen, next)) PUSH(work, LLVMGetFirstInstruction(next));
+                if (!map_get(&seen, next))
+                    PUSH(work, map_get(&variable->blocks, next) ? LLVMGetFirstInstruction(next)
+                                                                : LLVMGetBasicBlockTerminator(next));
                 map_put(&seen, next, next);
             }
         }
@@ -177,6 +182,7 @@ static bool prepare(struct unit *unit, ir_value alloca) {
     ARRAY_FREE(variable.starts);
     ARRAY_FREE(variable.ends);
     map_free(&variable.uses);
+    map_free(&variable.blocks);
     return promoted;
 }
 

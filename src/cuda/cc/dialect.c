@@ -118,6 +118,16 @@ static void add_typename(struct mending *mending, const struct remark *error, co
     add_keywords(mending, error, "typename");
 }
 
+/* nvcc takes the operands of an `asm` statement without commas between them. */
+static void separate_operands(struct mending *mending, const struct remark *error,
+                              const struct remark *next) {
+    (void)next;
+    const char *text = text_of(mending, error);
+    size_t before = back_over_blanks(text, error->offset);
+    if (text[error->offset] == '"' && before && text[before - 1] == ')')
+        edit(mending, error->file, error->offset, 0, strdup(","));
+}
+
 /* C's keyword may stand anywhere among a declaration's. */
 static void respell_alignment(struct mending *mending, const struct remark *error,
                               const struct remark *next) {
@@ -154,6 +164,7 @@ static const struct mend {
              {"missing 'template' keyword prior to", add_template},
              {"use 'template' keyword to treat", add_template},
              {"missing 'typename' prior to", add_typename},
+             {"expected ')'", separate_operands},
              {"an attribute list cannot appear here", respell_alignment},
              {"initialization is not supported for __shared__", skip_constructor}};
 

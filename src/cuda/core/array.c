@@ -8,7 +8,6 @@
 #include "sampler/cube.h"
 
 /* CUDA's number for what our headers leave out. */
-enum { LAST_CHANNEL_KIND = 31 };
 
 static const struct handle_kind array_kind = {"array", cudaErrorInvalidResourceHandle, NULL};
 
@@ -27,7 +26,8 @@ bool format_from_channels(struct call *call, const struct cudaChannelFormatDesc 
                  {cudaChannelFormatKindFloat, 16, CHANNEL_HALF},
                  {cudaChannelFormatKindFloat, 32, CHANNEL_FLOAT}};
     if (!call_require_pointer(call, channels, "the channel description")) return false;
-    if (channels->f > cudaChannelFormatKindNone && (int)channels->f <= LAST_CHANNEL_KIND)
+    if (channels->f > cudaChannelFormatKindNone &&
+        channels->f <= cudaChannelFormatKindUnsignedNormalized1010102)
         call_unsupported(call, "compressed, planar or normalised kinds of channel");
     int x = channels->x, y = channels->y, z = channels->z, w = channels->w;
     bool is_even = z == w && (z ? z == x && y == x : !y || y == x);

@@ -148,7 +148,11 @@ struct symbol *module_add_symbol(struct symbol model) {
     return tsearch(symbol, &by_stand_in, compare_stand_ins) ? symbol : NULL;
 }
 
+const struct handle_kind function_kind = {"function", cudaErrorInvalidResourceHandle, NULL};
+
 struct symbol *symbol_of_stand_in(const void *stand_in) {
+    struct symbol *const *named = (struct symbol *const *)handle_peek(&function_kind, stand_in);
+    if (named) return *named;
     struct symbol **found =
         (struct symbol **)tfind(&(struct symbol){.stand_in = stand_in}, &by_stand_in, compare_stand_ins);
     return found ? *found : NULL;

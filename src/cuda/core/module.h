@@ -2,6 +2,7 @@
  * its memory and its program when they are first needed. */
 #pragma once
 #include "cuda/core/allocation.h"
+#include "cuda/core/handle.h"
 #include "cuda/fatbin.h"
 
 struct variable {
@@ -66,6 +67,10 @@ void module_unload(struct call *call, struct module *module);
 struct symbol *module_add_symbol(struct symbol model);
 struct symbol *module_symbol(struct module *module, enum symbol_kind kind, const char *name);
 struct symbol *symbol_of_stand_in(const void *stand_in);
+
+/* Of the driver API's functions and kernels, which may stand in too. Each begins with a pointer to its
+ * symbol. */
+extern const struct handle_kind function_kind;
 
 /* Null when device code does not have it, or the call fails. */
 const struct variable *symbol_variable(struct call *call, const struct symbol *symbol);

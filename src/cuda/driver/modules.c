@@ -29,8 +29,7 @@ static void unload(void *object) {
     free(loaded);
 }
 
-static const struct handle_kind module_kind = {"module", cudaErrorInvalidResourceHandle, unload},
-                                function_kind = {"function", cudaErrorInvalidResourceHandle, NULL};
+static const struct handle_kind module_kind = {"module", cudaErrorInvalidResourceHandle, unload};
 
 struct function *function_find(struct call *call, const void *handle) {
     return handle_object(call, &function_kind, handle);

@@ -14,8 +14,8 @@ struct staged_launch {
 };
 
 struct function {
-    struct symbol *symbol;
-    void *module; /* its handle */
+    struct symbol *symbol; /* first; see function_kind */
+    void *module;          /* its handle */
     struct staged_launch staged;
 };
 

@@ -1,4 +1,4 @@
-/* The functions for OpenGL are in assay/interop.def. Programs count on this header for OpenGL's own. */
+/* The functions for OpenGL are in assay/absent_calls.def. Programs count on this header for OpenGL's own. */
 #pragma once
 #include "cuda_runtime.h"
 

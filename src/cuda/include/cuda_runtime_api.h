@@ -2,8 +2,9 @@
 #pragma once
 #include "assay/per_thread.h"
 
+#include "assay/absent_calls.h"
 #include "assay/graphs.h"
-#include "assay/interop.h"
+#include "assay/kernel_libraries.h"
 #include "assay/pools.h"
 #include "texture_types.h"
 
@@ -130,6 +131,7 @@ ASSAY_WITH_ASYNC(cudaMemcpyPeer, void *to, int to_device, const void *from, int 
 ASSAY_WITH_ASYNC(cudaMemcpy2D, void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
                  size_t height, enum cudaMemcpyKind kind);
 ASSAY_WITH_ASYNC(cudaMemcpy3D, const struct cudaMemcpy3DParms *copy);
+ASSAY_WITH_ASYNC(cudaMemcpy3DPeer, const struct cudaMemcpy3DPeerParms *copy);
 ASSAY_WITH_ASYNC(cudaMemcpyToArray, cudaArray_t to, size_t x, size_t y, const void *from, size_t size,
                  enum cudaMemcpyKind kind);
 ASSAY_WITH_ASYNC(cudaMemcpyFromArray, void *to, cudaArray_const_t from, size_t x, size_t y, size_t size,
@@ -142,6 +144,9 @@ ASSAY_WITH_ASYNC(cudaMemset, void *to, int value, size_t size);
 ASSAY_WITH_ASYNC(cudaMemset2D, void *to, size_t pitch, int value, size_t width, size_t height);
 ASSAY_WITH_ASYNC(cudaMemset3D, struct cudaPitchedPtr to, int value, struct cudaExtent extent);
 #undef ASSAY_WITH_ASYNC
+cudaError_t cudaMemcpyBatchAsync(void *const *to, const void *const *from, const size_t *sizes, size_t count,
+                                 struct cudaMemcpyAttributes *attributes, size_t *first_copies,
+                                 size_t attribute_count, cudaStream_t stream);
 cudaError_t cudaMemcpyArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from,
                                    size_t from_x, size_t from_y, size_t size,
                                    enum cudaMemcpyKind kind ASSAY_DEFAULT(cudaMemcpyDeviceToDevice));
@@ -168,6 +173,7 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned int flags);
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned int flags, int priority);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned int *flags);
+cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device);
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority);
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest);
 cudaError_t cudaStreamQuery(cudaStream_t stream);

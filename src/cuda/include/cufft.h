@@ -1,6 +1,7 @@
 /* cuFFT, with the part of cufftXt.h that is for one device. */
 #pragma once
 #define _CUFFT_H_ /* programs test for it */
+#define CUFFT_PLAN_NULL (-1)
 #include "cuComplex.h"
 #include "cuda_runtime_api.h"
 #include "library_types.h"

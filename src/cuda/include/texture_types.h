@@ -24,7 +24,21 @@ enum cudaChannelFormatKind {
     cudaChannelFormatKindSigned,
     cudaChannelFormatKindUnsigned,
     cudaChannelFormatKindFloat,
-    cudaChannelFormatKindNone
+    cudaChannelFormatKindNone,
+/* A call that is given one of the rest fails by name. */
+// clang-format off
+#define ASSAY_KIND(name) cudaChannelFormatKind##name,
+#define ASSAY_KINDS(name) ASSAY_KIND(name##X1) ASSAY_KIND(name##X2) ASSAY_KIND(name##X4)
+#define ASSAY_BLOCKS(sign, format) ASSAY_KIND(sign##BlockCompressed##format)
+    ASSAY_KIND(NV12) ASSAY_KINDS(UnsignedNormalized8) ASSAY_KINDS(UnsignedNormalized16) ASSAY_KINDS(SignedNormalized8)
+    ASSAY_KINDS(SignedNormalized16) ASSAY_BLOCKS(Unsigned, 1) ASSAY_BLOCKS(Unsigned, 1SRGB) ASSAY_BLOCKS(Unsigned, 2)
+    ASSAY_BLOCKS(Unsigned, 2SRGB) ASSAY_BLOCKS(Unsigned, 3) ASSAY_BLOCKS(Unsigned, 3SRGB) ASSAY_BLOCKS(Unsigned, 4) ASSAY_BLOCKS(Signed, 4)
+    ASSAY_BLOCKS(Unsigned, 5) ASSAY_BLOCKS(Signed, 5) ASSAY_BLOCKS(Unsigned, 6H) ASSAY_BLOCKS(Signed, 6H) ASSAY_BLOCKS(Unsigned, 7)
+    ASSAY_BLOCKS(Unsigned, 7SRGB) cudaChannelFormatKindUnsignedNormalized1010102
+#undef ASSAY_BLOCKS
+#undef ASSAY_KINDS
+#undef ASSAY_KIND
+    // clang-format on
 };
 
 enum cudaTextureAddressMode {
@@ -84,8 +98,27 @@ struct cudaTextureDesc {
     int disableTrilinearOptimization, seamlessCubemap;
 };
 
-/* Never defined: resource views are not supported. */
-struct cudaResourceViewDesc;
+/* A call that is given a view fails by name. */
+// clang-format off
+enum cudaResourceViewFormat {
+#define ASSAY_VIEW(name) cudaResViewFormat##name,
+#define ASSAY_VIEWS(type) ASSAY_VIEW(type##1) ASSAY_VIEW(type##2) ASSAY_VIEW(type##4)
+#define ASSAY_BLOCKS(sign, format) ASSAY_VIEW(sign##BlockCompressed##format)
+    ASSAY_VIEW(None) ASSAY_VIEWS(UnsignedChar) ASSAY_VIEWS(SignedChar) ASSAY_VIEWS(UnsignedShort) ASSAY_VIEWS(SignedShort)
+    ASSAY_VIEWS(UnsignedInt) ASSAY_VIEWS(SignedInt) ASSAY_VIEWS(Half) ASSAY_VIEWS(Float) ASSAY_BLOCKS(Unsigned, 1) ASSAY_BLOCKS(Unsigned, 2)
+    ASSAY_BLOCKS(Unsigned, 3) ASSAY_BLOCKS(Unsigned, 4) ASSAY_BLOCKS(Signed, 4) ASSAY_BLOCKS(Unsigned, 5) ASSAY_BLOCKS(Signed, 5)
+    ASSAY_BLOCKS(Unsigned, 6H) ASSAY_BLOCKS(Signed, 6H) cudaResViewFormatUnsignedBlockCompressed7
+#undef ASSAY_BLOCKS
+#undef ASSAY_VIEWS
+#undef ASSAY_VIEW
+};
+// clang-format on
+
+struct cudaResourceViewDesc {
+    enum cudaResourceViewFormat format;
+    size_t width, height, depth;
+    unsigned int firstMipmapLevel, lastMipmapLevel, firstLayer, lastLayer;
+};
 
 struct textureReference {
     int normalized;

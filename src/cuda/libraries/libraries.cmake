@@ -14,6 +14,7 @@ toolkit_library(none libnccl.so.2 "nccl*")
 write_headers("#define CUBLAS_V2_H_\n#include <cublas_api.h>" cublas_v2.h)
 write_headers("#include <cufft.h>" cufftXt.h)
 write_headers("#include <curand_kernel.h>"
+  curand_discrete.h curand_discrete2.h
   curand_globals.h curand_lognormal.h curand_mrg32k3a.h curand_normal.h curand_philox4x32_x.h curand_poisson.h curand_uniform.h)
 write_headers("#include <cusparse.h>" cusparse_v2.h)
 write_headers("#include <cusolver_common.h>" cusolverDn.h)

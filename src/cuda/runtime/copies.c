@@ -1,4 +1,5 @@
 /* The cudaMemcpy and cudaMemset families, for linear memory and arrays. */
+#include "cuda/core/stream.h"
 #include "cuda/core/volume.h"
 #include "report/rules/cuda.h"
 
@@ -30,6 +31,36 @@ static void copy_between_peers(struct call *call, void *to, int to_device, const
     call_require_device(call, from_device);
     transfer_copy(call, corner_of_row(to, size), corner_of_row(from, size), rows(size, 1),
                   cudaMemcpyDeviceToDevice);
+}
+
+static void copy_volume_between_peers(struct call *call, const struct cudaMemcpy3DPeerParms *copy) {
+    if (!call_require_pointer(call, copy, "the copy") || !call_require_device(call, copy->srcDevice) ||
+        !call_require_device(call, copy->dstDevice))
+        return;
+    transfer_volume(call, &(struct cudaMemcpy3DParms){copy->srcArray, copy->srcPos, copy->srcPtr,
+                                                      copy->dstArray, copy->dstPos, copy->dstPtr,
+                                                      copy->extent, cudaMemcpyDeviceToDevice});
+}
+
+/* Each set of attributes holds from its first copy on. */
+cudaError_t cudaMemcpyBatchAsync(void *const *to, const void *const *from, const size_t *sizes, size_t count,
+                                 struct cudaMemcpyAttributes *attributes, size_t *first_copies,
+                                 size_t attribute_count, cudaStream_t stream) {
+    struct call call = transfer_begin(__func__, &stream);
+    if (!call_ok(&call)) return call_end(&call);
+    call_require(&call, !stream_is_legacy(call.stream), "the stream is the legacy default one");
+    bool has_lists = to && from && sizes && attributes && first_copies && attribute_count && !first_copies[0];
+    if (!call_require(&call, has_lists, "a list is null, or the first copy has no attributes") || !has_lists)
+        return call_end(&call);
+    for (size_t i = 0, set = 0; i < count && call_ok(&call); i++) {
+        set += set + 1 < attribute_count && first_copies[set + 1] == i;
+        enum cudaMemcpySrcAccessOrder order = attributes[set].srcAccessOrder;
+        call_require(&call, order && order <= cudaMemcpySrcAccessOrderAny,
+                     "the order of access %d is unknown", order);
+        transfer_copy(&call, corner_of_row(to[i], sizes[i]), corner_of_row(from[i], sizes[i]),
+                      rows(sizes[i], 1), cudaMemcpyDefault);
+    }
+    return call_end(&call);
 }
 
 static void fill_volume(struct call *call, struct cudaPitchedPtr to, int value, struct cudaExtent box) {
@@ -99,6 +130,8 @@ TRANSFER(cudaMemcpy2D, (void *to, size_t to_pitch, const void *from, size_t from
          kind)
 TRANSFER(cudaMemcpy3D, (const struct cudaMemcpy3DParms *copy),
          transfer_volume, copy)
+TRANSFER(cudaMemcpy3DPeer, (const struct cudaMemcpy3DPeerParms *copy),
+         copy_volume_between_peers, copy)
 TRANSFER(cudaMemcpyToArray, (cudaArray_t to, size_t x, size_t y, const void *from, size_t size,
                              enum cudaMemcpyKind kind),
          copy_run, to, x, y, from, size, kind, true)

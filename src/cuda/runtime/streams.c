@@ -39,6 +39,13 @@ cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned int *flags) {
     return call_end(&call);
 }
 
+cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device) {
+    struct call call = call_begin(__func__);
+    stream_flags(&call, stream);
+    if (call_require_pointer(&call, device, "the device")) *device = 0;
+    return call_end(&call);
+}
+
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority) {
     struct call call = call_begin(__func__);
     int found = stream_priority(&call, stream);

@@ -1,4 +1,4 @@
-/* Sharing with other processes and other APIs, which assay lacks. */
+/* The functions that only fail by name. */
 #include "cuda/core/call.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -9,4 +9,4 @@
         call_unsupported(&call, what);                                                                       \
         return call_end(&call);                                                                              \
     }
-#include "cuda/include/assay/interop.def"
+#include "cuda/include/assay/absent_calls.def"

@@ -1,5 +1,5 @@
-/* Sharing with other processes and other APIs. Programs that name these build, and each call fails by name.
- */
+/* What assay lacks of the runtime API, such as sharing with other processes and other APIs. Programs that
+ * name these build, and each call fails by name. */
 #pragma once
 #include "../texture_types.h"
 #include "graph_types.h"
@@ -38,12 +38,22 @@ typedef struct CUexternalSemaphore_st *cudaExternalSemaphore_t;
 enum cudaExternalMemoryHandleType {
     cudaExternalMemoryHandleTypeOpaqueFd = 1,
     cudaExternalMemoryHandleTypeOpaqueWin32,
-    cudaExternalMemoryHandleTypeOpaqueWin32Kmt
+    cudaExternalMemoryHandleTypeOpaqueWin32Kmt,
+    cudaExternalMemoryHandleTypeD3D12Heap,
+    cudaExternalMemoryHandleTypeD3D12Resource,
+    cudaExternalMemoryHandleTypeD3D11Resource,
+    cudaExternalMemoryHandleTypeD3D11ResourceKmt,
+    cudaExternalMemoryHandleTypeNvSciBuf
 };
 enum cudaExternalSemaphoreHandleType {
     cudaExternalSemaphoreHandleTypeOpaqueFd = 1,
     cudaExternalSemaphoreHandleTypeOpaqueWin32 = 2,
     cudaExternalSemaphoreHandleTypeOpaqueWin32Kmt = 3,
+    cudaExternalSemaphoreHandleTypeD3D12Fence = 4,
+    cudaExternalSemaphoreHandleTypeD3D11Fence = 5,
+    cudaExternalSemaphoreHandleTypeNvSciSync = 6,
+    cudaExternalSemaphoreHandleTypeKeyedMutex = 7,
+    cudaExternalSemaphoreHandleTypeKeyedMutexKmt = 8,
     cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd = 9,
     cudaExternalSemaphoreHandleTypeTimelineSemaphoreWin32 = 10
 };
@@ -89,12 +99,38 @@ struct cudaExternalSemaphoreWaitParams {
     unsigned int flags;
 };
 
+enum cudaGraphicsCubeFace {
+    cudaGraphicsCubeFacePositiveX,
+    cudaGraphicsCubeFaceNegativeX,
+    cudaGraphicsCubeFacePositiveY,
+    cudaGraphicsCubeFaceNegativeY,
+    cudaGraphicsCubeFacePositiveZ,
+    cudaGraphicsCubeFaceNegativeZ
+};
+enum cudaFlushGPUDirectRDMAWritesTarget { cudaFlushGPUDirectRDMAWritesTargetCurrentDevice };
+enum cudaFlushGPUDirectRDMAWritesScope {
+    cudaFlushGPUDirectRDMAWritesToOwner = 100,
+    cudaFlushGPUDirectRDMAWritesToAllDevices = 200
+};
+
+#define cudaArraySparsePropertiesSingleMipTail 1
+struct cudaArraySparseProperties {
+    struct {
+        unsigned int width, height, depth;
+    } tileExtent;
+    unsigned int miptailFirstLevel, flags;
+    unsigned long long miptailSize;
+};
+struct cudaArrayMemoryRequirements {
+    size_t size, alignment;
+};
+
 #pragma GCC visibility push(default)
 #ifdef __cplusplus
 extern "C" {
 #endif
 #define ASSAY_ABSENT(what, name, ...) cudaError_t name(__VA_ARGS__);
-#include "interop.def"
+#include "absent_calls.def"
 #undef ASSAY_ABSENT
 #ifdef __cplusplus
 }
