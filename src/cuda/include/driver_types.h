@@ -110,12 +110,13 @@ enum cudaMemRangeAttribute {
 
 enum cudaMemLocationType {
     cudaMemLocationTypeInvalid,
-    cudaMemLocationTypeNone = 0,
     cudaMemLocationTypeDevice,
     cudaMemLocationTypeHost,
     cudaMemLocationTypeHostNuma,
     cudaMemLocationTypeHostNumaCurrent
 };
+
+#define cudaMemLocationTypeNone cudaMemLocationTypeInvalid
 
 struct cudaMemLocation {
     enum cudaMemLocationType type;
