@@ -69,8 +69,13 @@ file(CONFIGURE OUTPUT exports.map CONTENT "${exports}" @ONLY)
 target_link_options(assay-cuda PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map)
 set_property(TARGET assay-cuda APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/exports.map)
 
-set(fetch ${PROJECT_SOURCE_DIR}/scripts/fetch-cuda-headers.sh)
-add_custom_command(OUTPUT fetched.stamp DEPENDS ${fetch} ${PROJECT_SOURCE_DIR}/scripts/cuda-headers.txt
-  COMMAND ${fetch} ${ASSAY_INCLUDE_DIR}/cuda ${toolkit}/lib64 ${CMAKE_CURRENT_BINARY_DIR}/fetched.stamp
-  COMMENT "Fetching Thrust, CUB, libcu++ and NVTX" VERBATIM)
-add_custom_target(fetched_headers ALL DEPENDS fetched.stamp)
+# fetch(PART TITLE [INPUT...]) runs scripts/fetch-PART.sh, which adds another project's files to the toolkit.
+function(fetch part title)
+  set(script ${PROJECT_SOURCE_DIR}/scripts/fetch-${part}.sh)
+  add_custom_command(OUTPUT ${part}.stamp DEPENDS ${script} ${ARGN}
+    COMMAND ${script} ${ASSAY_INCLUDE_DIR}/cuda ${toolkit}/lib64 ${CMAKE_CURRENT_BINARY_DIR}/${part}.stamp
+    COMMENT "Fetching ${title}" VERBATIM)
+  add_custom_target(fetched-${part} ALL DEPENDS ${part}.stamp)
+endfunction()
+fetch(cuda-headers "Thrust, CUB, libcu++ and NVTX" ${PROJECT_SOURCE_DIR}/scripts/cuda-headers.txt)
+fetch(openmp "LLVM's OpenMP runtime")

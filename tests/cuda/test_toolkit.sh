@@ -121,6 +121,41 @@ END
     builds_with_cmake
 }
 
+test_both_compilers_share_one_openmp() {
+    cat >count.cpp <<'END'
+#include <omp.h>
+int COUNT() {
+    int total = 0;
+#pragma omp parallel num_threads(3) reduction(+ : total)
+    total += omp_get_thread_num() + 1;
+    return total;
+}
+END
+    cp count.cpp count.cu
+    cat >main.cpp <<'END'
+#include <cstdio>
+int by_gcc(), by_nvcc();
+int main() { printf("%d %d\n", by_gcc(), by_nvcc()); }
+END
+    exits 0 assay cc -Xcompiler -fopenmp -DCOUNT=by_nvcc -c count.cu
+    exits 0 assay env g++ -fopenmp -DCOUNT=by_gcc main.cpp count.cpp count.o -lcudart -o app
+    exits 0 ./app
+    prints "6 6"
+
+    cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.18)
+project(demo LANGUAGES CXX CUDA)
+find_package(OpenMP REQUIRED)
+add_executable(app main.cpp count.cpp count.cu)
+target_compile_options(app PRIVATE "$<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-fopenmp;-DCOUNT=by_nvcc,-DCOUNT=by_gcc>")
+target_link_libraries(app OpenMP::OpenMP_CXX)
+END
+    exits 0 assay env cmake -B build
+    exits 0 assay env cmake --build build
+    exits 0 build/app
+    prints "6 6"
+}
+
 test_a_program_outlives_the_place_of_assay() {
     write_program
     exits 0 cmake --install "$BUILD" --prefix first

@@ -101,6 +101,7 @@ static struct tool start_clang(const struct compilation *compilation, struct tex
     tool_add_list(&clang, request->preprocessor.items, request->preprocessor.count);
     if (kind == INPUT_CUDA) tool_add_path(&clang, "-isystem", TOOLKIT_HEADERS "/assay/mends");
     tool_add_path(&clang, "-isystem", TOOLKIT_HEADERS);
+    tool_add_path(&clang, "-isystem", TOOLKIT_HEADERS "/openmp"); /* apart, so that gcc keeps its own */
     return clang;
 }
 

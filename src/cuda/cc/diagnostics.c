@@ -46,7 +46,7 @@ static const struct feature {
     {"nvjpeg*", "nvJPEG"},
     {"nvcuda", "tensor cores"},
     {"nvml*", "this part of NVML"},
-    {"omp.h", "OpenMP without the package libomp-19-dev"},
+    {"omp.h", "OpenMP when `make` could not fetch its runtime"},
     {"cuda[A-Z]*", "this part of the runtime API, unless it is misspelt"},
     {"cuda_*.h", "this header of the toolkit, unless it is the program's own"},
     {"cooperative_groups/*", "this header of the toolkit, unless it is the program's own"},

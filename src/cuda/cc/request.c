@@ -65,10 +65,6 @@ static void read_architecture(struct parser *parser, const char *value) {
 }
 
 static void add_library(struct request *request, const char *name) {
-    if (strcmp(name, "gomp") == 0) {
-        add(request, &request->linker, "-fopenmp"); /* clang's code needs its own library */
-        return;
-    }
     for (size_t i = 0; i < COUNT_OF(foreign_libraries); i++)
         if (string_starts_with(name, foreign_libraries[i].prefix))
             refuse(request, "-l%s: assay does not support %s", name, foreign_libraries[i].title);
