@@ -284,6 +284,25 @@ END
     says "\`sums\`"
 }
 
+test_a_call_that_reads_as_comparisons_is_mended() {
+    cat >calls.cu <<'END'
+template <class A, class B> struct Cast {
+    template <int N> __device__ static int times(int a, int b) { return N * a * b; }
+    template <int N> __device__ int plus(int a) { return N + a; }
+};
+template <class T, int N> __global__ void k(Cast<T, T> *none) {
+    Cast<T, T> cast;
+    int product = Cast<T, Cast<T, T>>::times<N>(2, 5);
+    int sum = cast.plus<N>(1), other = (&cast)->plus<N>(2);
+    printf("%d %d %d\n", product, sum, other);
+}
+int main() { k<int, 3><<<1, 1>>>(nullptr); }
+END
+    exits 0 assay cc -c calls.cu -o calls.obj
+    exits 0 assay cc calls.obj -run
+    prints "30 4 5"
+}
+
 test_what_cannot_be_mended_is_explained() {
     cat >dialect.cu <<'END'
 struct Sum { float value = 0; };

@@ -42,6 +42,33 @@ END
     says "count < 3"
 }
 
+test_thrusts_headers_bring_what_they_do_in_cuda_13() {
+    cat >brought.cu <<'END'
+#include <thrust/device_ptr.h>
+int main() {
+    thrust::pair<int, int> ends(2, 9);
+    thrust::counting_iterator<int> first(ends.first), last(ends.second);
+    thrust::advance(first, 1);
+    printf("%d\n", int(thrust::distance(first, last)));
+}
+END
+    exits 0 assay cc -w brought.cu -run
+    prints 6
+}
+
+test_device_code_has_the_words_for_a_status() {
+    cat >words.cu <<'END'
+__global__ void k(cudaError_t status) { printf("%s: %s\n", cudaGetErrorName(status), cudaGetErrorString(status)); }
+auto on_host = &cudaGetErrorString;
+int main() {
+    printf("%s, ", on_host(cudaSuccess));
+    k<<<1, 1>>>(cudaErrorMemoryAllocation);
+}
+END
+    exits 0 assay cc words.cu -run
+    prints "no error, cudaErrorMemoryAllocation: out of memory"
+}
+
 test_a_program_can_tell_which_headers_it_has() {
     for pair in cuda.h:__cuda_cuda_h__ cuda_runtime.h:__DRIVER_TYPES_H__ cublas_v2.h:CUBLAS_V2_H_ cuda_fp16.h:__CUDA_FP16_H__; do
         printf '#include <%s>\n#ifndef %s\n#error\n#endif\n' "${pair%:*}" "${pair#*:}"

@@ -105,12 +105,31 @@ static void join_spaces_of_member(struct mending *mending, const struct remark *
     if (declared_so != defined_so) add_keywords(mending, declared_so ? error : earlier, "__device__");
 }
 
-static void add_template(struct mending *mending, const struct remark *error, const struct remark *next) {
+/* Clang reads `A<T>::f<N>(x)` as two comparisons, and notices only in an instance. */
+static void add_template_to_call(struct mending *mending, const struct remark *error,
+                                 const struct remark *next) {
     (void)next;
+    const char *text = text_of(mending, error);
+    size_t member = 0;
+    int depth = 0;
+    for (size_t at = error->offset; text[at] && !strchr(";{}", text[at]) && (depth || text[at] != '(');
+         at++) {
+        depth += (text[at] == '<') - (text[at] == '>' && depth);
+        if (!depth && strchr(".>:", text[at]) && is_in_name(text[at + 1])) member = at + 1;
+    }
+    size_t end = member;
+    while (is_in_name(text[end])) end++;
+    if (member && text[end + strspn(text + end, " ")] == '<')
+        edit(mending, error->file, member, 0, strdup("template "));
+}
+
+static void add_template(struct mending *mending, const struct remark *error, const struct remark *next) {
     const char *text = text_of(mending, error);
     size_t before = back_over_blanks(text, error->offset);
     if (before && strchr(".>:", text[before - 1]))
         edit(mending, error->file, error->offset, 0, strdup("template "));
+    else
+        add_template_to_call(mending, error, next);
 }
 
 static void add_typename(struct mending *mending, const struct remark *error, const struct remark *next) {
@@ -163,6 +182,8 @@ static const struct mend {
              {"does not match any declaration in", join_spaces_of_member},
              {"missing 'template' keyword prior to", add_template},
              {"use 'template' keyword to treat", add_template},
+             {"reference to overloaded function could not be resolved", add_template_to_call},
+             {"reference to non-static member function must be called", add_template_to_call},
              {"missing 'typename' prior to", add_typename},
              {"expected ')'", separate_operands},
              {"an attribute list cannot appear here", respell_alignment},

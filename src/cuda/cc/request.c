@@ -178,9 +178,11 @@ static enum input_kind kind_of(struct request *request, const char *path, const 
         enum input_kind kind;
     } kinds[] = {{"cu", INPUT_CUDA}, {"c++", INPUT_CXX}, {"cpp", INPUT_CXX},
                  {"cc", INPUT_CXX},  {"cxx", INPUT_CXX}, {"c", INPUT_C}};
+    static const char *const linked[] = {"o", "obj", "a", "lib", "so"};
     const char *dot = strrchr(path, '.'), *suffix = dot ? dot + 1 : "";
-    if (!strcmp(suffix, "o") || !strcmp(suffix, "a") || !strcmp(suffix, "so") || strstr(path, ".so."))
-        return INPUT_LINKED;
+    if (strstr(path, ".so.")) return INPUT_LINKED;
+    for (size_t i = 0; i < COUNT_OF(linked); i++)
+        if (strcmp(suffix, linked[i]) == 0) return INPUT_LINKED;
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (strcmp(language ? language : suffix, kinds[i].suffix) == 0) return kinds[i].kind;
     refuse(request, "%s: cannot tell its language from its name; use -x cu", path);

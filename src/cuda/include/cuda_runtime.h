@@ -43,6 +43,7 @@
 #include "assay/atomics.h"
 #include "assay/clusters.h"
 #include "assay/dynamic_programming.h"
+#include "assay/error_words.h"
 #include "assay/intrinsics.h"
 #include "assay/math_overloads.h"
 #include "assay/ordered_atomics.h"
