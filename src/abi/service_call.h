@@ -15,9 +15,14 @@ enum { LANES = 16, ALL_LANES = (1 << LANES) - 1, SERVICE_SLOTS = 16, SERVICE_RES
 enum { TALLIED_CALLS = 256, TALLY_NUMBER_SHIFT = 16 };
 enum { TALLY_WORKED = 1, TALLY_PASSED = 2 }; /* what a thread did beyond such a call */
 
-/* The slots of __assay_sync_warp. The last is only in fast code, which also gets each result's origin as a
- * second one. */
+/* The slots of __assay_sync_warp, of which WARP_ORIGIN is only in fast code, and of __assay_sync_group_fold.
+ */
 enum { WARP_OPERATION, WARP_MASK, WARP_VALUE, WARP_LANE, WARP_WIDTH, WARP_ORIGIN };
+enum { GROUP_FOLD, GROUP_VALUE, GROUP_OPERAND };
+
+/* Both may just move a word of a struct, with padding beside its members. So they also take and give the bits
+ * that are defined, whatever the origin says. Fast code gets the origin as a result too. */
+enum { SLOT_KNOWN_BITS = WARP_ORIGIN + 1, RESULT_ORIGIN = 1, RESULT_KNOWN_BITS = 2 };
 
 union lanes {
     _Alignas(64) uint32_t u32[LANES];

@@ -50,6 +50,17 @@ foreach(name adjacent_difference binary_search copy count device_malloc device_p
 #endif" assay/mends/thrust/${name}.h)
 endforeach()
 
+# For GPUs that had no memory model, CUB spells relaxed atomics as plain accesses, which would race here.
+foreach(access load store)
+  write_headers("#pragma clang system_header
+#include <cub/util_ptx.cuh>
+#pragma push_macro(\"NV_PROVIDES_SM_70\")
+#undef NV_PROVIDES_SM_70
+#define NV_PROVIDES_SM_70 NV_IS_DEVICE
+#include_next <cub/detail/strong_${access}.cuh>
+#pragma pop_macro(\"NV_PROVIDES_SM_70\")" assay/mends/cub/detail/strong_${access}.cuh)
+endforeach()
+
 # These also hide the headers of any toolkit that is installed.
 function(refuse_headers what)
   write_headers("#error \"assay does not support ${what}\"" ${ARGN})

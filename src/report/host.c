@@ -32,15 +32,19 @@ static void relate_place(struct finding *finding, const struct code_place *place
     free(source);
 }
 
+void finding_locate_call(struct finding *finding, const struct code_place *place) {
+    char *source = read_source_line(place);
+    finding_locate(finding, path_as_shown(place->file), place->line, 0, source);
+    free(source);
+}
+
 struct finding *host_finding(const struct rule *rule, const struct caller *caller) {
     if (!(settings_get()->checks & CHECK_BIT(rule->kind))) return NULL;
     struct finding *finding = finding_new(rule);
     struct code_place places[CALLER_PLACES];
     size_t count = caller_resolve(caller, places);
     if (!count) return finding;
-    char *source = read_source_line(&places[0]);
-    finding_locate(finding, path_as_shown(places[0].file), places[0].line, 0, source);
-    free(source);
+    finding_locate_call(finding, &places[0]);
     if (!places[0].line && places[0].function)
         finding_note(finding, "called from `%s`; build the program with -g to see the line",
                      places[0].function);

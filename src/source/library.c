@@ -1,5 +1,6 @@
 #include "source/library.h"
 
+#include "base/array.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -18,4 +19,13 @@ bool source_is_library(const char *file) {
             !string_starts_with(file, "/usr/src/")) ||
            strstr(file, "/include/sycl/") || strstr(file, "include/assay/cuda/") ||
            strstr(file, "assay/cuda/include/") || is_python_library(file);
+}
+
+bool source_is_cccl(const char *file) {
+    static const char *const folders[] = {"cub/agent/",     "cub/block/", "cub/detail/", "cub/device/",
+                                          "cub/thread/",    "cub/warp/",  "cub/util_",   "thrust/detail/",
+                                          "thrust/system/", "cuda/std/__"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (strstr(file, folders[i])) return true;
+    return false;
 }

@@ -5,3 +5,6 @@
 /* A header of the system's, or of assay's CUDA toolkit, such as Thrust's; or a part of Python or of an
  * installed package. */
 bool source_is_library(const char *file);
+
+/* A header of Thrust, CUB or libcu++, in the toolkit or in a project's own copy. */
+bool source_is_cccl(const char *file);

@@ -56,6 +56,22 @@ END
     prints 6
 }
 
+# The numbers are mpmath's.
+test_cudas_own_math_works_on_both_sides() {
+    cat >math.cu <<'END'
+__host__ __device__ void show(float x) {
+    float sine, cosine;
+    sincospi(x, &sine, &cosine);
+    printf("%.5f %.5f %.5f %.5f %.5f %.10g ", erfcinv(x), rsqrt(x), sine, cosine, erfcx(x), erfcx(800.0 * x));
+}
+__global__ void k() { show(0.25f); }
+int main() { show(0.25f), k<<<1, 1>>>(), cudaDeviceSynchronize(), puts("end"); }
+END
+    exits 0 assay cc math.cu -run
+    numbers="0.81342 2.00000 0.70711 0.70711 0.77035 0.002820912657"
+    prints "$numbers $numbers end"
+}
+
 test_device_code_has_the_words_for_a_status() {
     cat >words.cu <<'END'
 __global__ void k(cudaError_t status) { printf("%s: %s\n", cudaGetErrorName(status), cudaGetErrorString(status)); }

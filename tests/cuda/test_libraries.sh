@@ -82,4 +82,27 @@ END
     holds report.json '[.findings[] | [.rule, .file, .line]] == [["out-of-bounds", "sort.cu", 4]]'
 }
 
+# CUB has other code for GPUs that had no memory model.
+test_thrust_agrees_with_the_standard_library() {
+    exits 0 assay cc -arch=sm_60 "$libraries/thrust.cu"
+    exits 0 assay run --werror ./a.out
+    prints ok
+}
+
+test_a_fault_in_a_kernel_of_thrusts_is_at_the_call() {
+    cat >calls.cu <<'END'
+#include <thrust/device_vector.h>
+int main() {
+    thrust::device_vector<int> numbers(10), unset(10, thrust::no_init);
+    thrust::fill(numbers.begin(), numbers.end() + 1, 3);
+    thrust::copy_if(unset.begin(), unset.end(), numbers.begin(), cuda::std::identity());
+}
+END
+    exits 0 assay cc calls.cu
+    exits 1 assay run --json report.json ./a.out
+    holds report.json '[.findings[] | select(.severity == "error") | [.rule, .file, .line]] | unique |
+        contains([["out-of-bounds", "calls.cu", 4], ["uninitialised-branch", "calls.cu", 5]]) and all(.[1] == "calls.cu")'
+    says "the library does it here"
+}
+
 run_tests

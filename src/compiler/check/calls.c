@@ -116,6 +116,30 @@ bool exchanges_origins(ir_value call) {
     return !strcmp(ir_callee_name(call), "__assay_sync_warp");
 }
 
+/* The operand that a service may hand to another work-item unchanged; negative if there is none. */
+static int moved_operand(ir_value call) {
+    return exchanges_origins(call)                     ? WARP_VALUE
+           : ir_calls(call, "__assay_sync_group_fold") ? GROUP_VALUE
+                                                       : -1;
+}
+
+/* None are known if it is not known where they go. */
+static ir_value known_bits_of(struct checker *checker, ir_value call) {
+    struct unit *unit = checker->unit;
+    ir_value known = ir_not(unit, shadow_of(checker, LLVMGetOperand(call, (unsigned)moved_operand(call))));
+    for (unsigned i = 0; i < ir_operand_count(call); i++)
+        if ((int)i != moved_operand(call))
+            known =
+                ir_select(unit, undefined_elements(checker, LLVMGetOperand(call, i)), ir_i64(unit, 0), known);
+    return known;
+}
+
+static void set_moved_shadow(struct checker *checker, ir_value call, ir_value origin, ir_value known) {
+    struct unit *unit = checker->unit;
+    ir_value unknown = ir_not(unit, LLVMBuildFreeze(unit->builder, known, ""));
+    shadow_set(checker, call, ir_select(unit, ir_nonzero(unit, origin), unknown, ir_i64(unit, 0)), origin);
+}
+
 static void call_for_lanes(struct checker *checker, ir_value call, uint32_t site, const struct slots *slots,
                            ir_value *results, unsigned result_count) {
     struct unit *unit = checker->unit;
@@ -126,7 +150,7 @@ static void call_for_lanes(struct checker *checker, ir_value call, uint32_t site
                                                                   ir_i32(unit, site)};
     memcpy(arguments + SERVICE_FIRST_SLOT, slots->values, slots->count * sizeof(ir_value));
     unsigned count = SERVICE_FIRST_SLOT + slots->count, pointers = 0;
-    if (has_origins) arguments[count++] = slots->origin;
+    if (has_origins) arguments[count++] = slots->origin, arguments[count++] = known_bits_of(checker, call);
     for (unsigned i = 0; i < slots->count; i++) {
         if (slots->objects[i]) arguments[count++] = slots->objects[i];
         if (slots->objects[i]) pointers |= 1U << i;
@@ -136,14 +160,15 @@ static void call_for_lanes(struct checker *checker, ir_value call, uint32_t site
     arguments[SERVICE_POINTERS] = ir_i32(unit, pointers);
     ir_type types[SERVICE_RESULTS];
     for (unsigned i = 0; i < result_count; i++) types[i] = slot_type(unit, LLVMTypeOf(call));
-    if (has_origins) types[result_count] = unit->i32;
+    if (has_origins) types[RESULT_ORIGIN] = unit->i32, types[RESULT_KNOWN_BITS] = unit->i64;
     ir_value marker = marker_add(
-        unit, MARK_SERVICE, LLVMStructTypeInContext(unit->llvm, types, result_count + has_origins, false),
+        unit, MARK_SERVICE, LLVMStructTypeInContext(unit->llvm, types, result_count + 2 * has_origins, false),
         arguments, count);
     for (unsigned i = 0; i < result_count; i++)
         results[i] = LLVMBuildExtractValue(unit->builder, marker, i, "");
     if (has_origins && facts_of(checker, call)->tainted)
-        facts_of(checker, call)->origin = LLVMBuildExtractValue(unit->builder, marker, result_count, "");
+        set_moved_shadow(checker, call, LLVMBuildExtractValue(unit->builder, marker, RESULT_ORIGIN, ""),
+                         LLVMBuildExtractValue(unit->builder, marker, RESULT_KNOWN_BITS, ""));
 }
 
 static void read_result_shadow(struct checker *checker, ir_value call) {
@@ -166,6 +191,8 @@ static void call_for_item(struct checker *checker, ir_value call, uint32_t site,
         if (slots->objects[i])
             ir_context_store(unit, slots->objects[i], CONTEXT(call.object) + i * sizeof(uint32_t));
     }
+    if (moved_operand(call) >= 0)
+        ir_context_store(unit, known_bits_of(checker, call), CONTEXT(call.argument[SLOT_KNOWN_BITS]));
     if (ir_calls(call, "__assay_sync_"))
         ir_context_store(unit, iteration_at(checker, call), CONTEXT(iteration));
     ir_call(unit, "assay_service", EFFECTS_WAIT, unit->void_type,
@@ -174,7 +201,11 @@ static void call_for_item(struct checker *checker, ir_value call, uint32_t site,
     for (unsigned i = 0; i < result_count; i++)
         results[i] = ir_context_load(unit, slot_type(unit, LLVMTypeOf(call)),
                                      CONTEXT(call.result) + i * sizeof(union lanes));
-    if (result_count) read_result_shadow(checker, call);
+    if (moved_operand(call) >= 0)
+        set_moved_shadow(checker, call, ir_context_load(unit, unit->i32, CONTEXT(call.result_origin)),
+                         ir_context_load(unit, unit->i64, CONTEXT(call.result[RESULT_KNOWN_BITS])));
+    else if (result_count)
+        read_result_shadow(checker, call);
 }
 
 static void judge_for_fast_code(struct checker *checker, ir_value call, const struct slots *slots) {

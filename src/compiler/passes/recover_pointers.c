@@ -13,6 +13,7 @@
 #include "compiler/passes/passes.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
 /* A mask below this leaves an offset within a block, and not an address. */
 enum { LEAST_ADDRESS_MASK = 1 << 16, ANY_SPACE = 1 << (SPACE_LOCAL + 1) };
@@ -112,6 +113,8 @@ static bool find_source_of(struct recovery *recovery, ir_value integer) {
                                : ir_opcode(integer) == LLVMXor && ir_is_constant(operand, &mask) && mask < 0;
     }
     own->is_spoiled |= pointers > 1 && !is_choice(integer);
+    /* So SROA overwrites a pointer piece by piece, and the new one owes nothing to the old. */
+    own->is_spoiled |= !own->is_narrowed && strstr(ir_name(integer), ".insert.mask");
     return own->is_spoiled != old.is_spoiled || own->is_narrowed != old.is_narrowed ||
            own->has_several != old.has_several || own->source != old.source;
 }

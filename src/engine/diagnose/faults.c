@@ -4,6 +4,7 @@
 #include "engine/diagnose/findings.h"
 #include "engine/diagnose/setting.h"
 #include "report/channel.h"
+#include "report/host.h"
 #include "report/rules/kernel.h"
 #include "report/rules/run.h"
 #include "source/library.h"
@@ -42,12 +43,21 @@ static struct finding *finding_at(const struct fault_log *log, const struct code
     struct source_place source =
         place->line ? program_place(log->launch->program, code->strings + place->file, place->line)
                     : program_place(log->launch->program, log->kernel->file, log->kernel->line);
-    finding_locate(finding, source.file, source.line, place->column, source.text);
+    /* Where a library launches a kernel of its own, the user's line is the call on the host. */
+    struct code_place calls[CALLER_PLACES];
+    bool is_at_call = !place->caller && source_is_cccl(code->strings + place->file) && log->launch->caller &&
+                      caller_resolve(log->launch->caller, calls) && calls[0].line;
+    if (is_at_call)
+        finding_locate_call(finding, &calls[0]);
+    else
+        finding_locate(finding, source.file, source.line, place->column, source.text);
     finding_kernel(finding, log->kernel->name);
     describe_launch(finding, log->launch);
-    if (place->line) show_neighbours(finding, log->launch->program, code->strings + place->file, place->line);
+    if (place->line && !is_at_call)
+        show_neighbours(finding, log->launch->program, code->strings + place->file, place->line);
     vocabulary_reword(log->words, finding);
     free(source.text);
+    if (is_at_call) relate_place(log, code, finding, code->sites[site].place, "the library does it here");
     for (int depth = 0; place->caller && depth < MOST_CALLERS; depth++, place = &code->places[place->caller])
         relate_place(log, code, finding, place->caller, "called from here");
     return finding;

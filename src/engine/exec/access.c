@@ -207,7 +207,8 @@ static void store_undefined_globally(struct worker *worker, const struct access 
                    access->size == 1;
     /* An optimiser stores padding from registers that it never sets. */
     bool may_be_padding = worker->run->properties & PROPERTY_OPTIMISED && !(parcel->worst & ORIGIN_READ);
-    if (!may_be_padding && (parcel->worst & ORIGIN_SERIOUS || (parcel->worst & ORIGIN_SLACK && !is_copy))) {
+    if (!may_be_padding && (parcel->worst & ORIGIN_SERIOUS || (parcel->worst & ORIGIN_SLACK && !is_copy)) &&
+        !is_slack_of_cccl(&worker->reporter, access->site, parcel->worst)) {
         report_undefined_store(&worker->reporter, access, parcel->worst);
         return;
     }

@@ -4,8 +4,6 @@
 #include "engine/services/collective/fold.h"
 #include "report/rules/kernel.h"
 
-enum { SLOT_FOLD, SLOT_VALUE, SLOT_OPERAND };
-
 /* A work-item may leave its next value before another has taken its last result, so the two lie apart. */
 struct group_fold {
     uint64_t left_at, computed_at; /* counts of the schedule's meetings */
@@ -19,22 +17,23 @@ extern const struct service_set services_group_folds;
 
 static void leave_values(struct worker *worker, const struct service_call *call, struct group_fold *state) {
     const unsigned first = (unsigned)__builtin_ctz(call->active);
-    if (call->undefined & 1U << SLOT_OPERAND)
+    if (call->undefined & 1U << GROUP_OPERAND)
         worker_use_undefined(worker, call->site, call->origin, "the source of a broadcast");
     if (state->left_at != worker->schedule.meetings) {
         state->left_at = worker->schedule.meetings;
         state->arrived = 0;
-        state->fold = call->argument[SLOT_FOLD].u32[first];
-        state->operand = call->argument[SLOT_OPERAND].u64[first];
+        state->fold = call->argument[GROUP_FOLD].u32[first];
+        state->operand = call->argument[GROUP_OPERAND].u64[first];
         state->site = call->site;
     }
     EACH_LANE (lane, call->active) {
-        uint64_t operand = call->argument[SLOT_OPERAND].u64[lane];
+        uint64_t operand = call->argument[GROUP_OPERAND].u64[lane];
         if (operand != state->operand && call->site == state->site && !call->undefined)
             finding_message(worker_fault(worker, call->site, &rule_collective_operand),
                             "the work-items of a group name different sources for this broadcast");
         state->values[worker_item(worker) + lane] =
-            (struct datum){call->argument[SLOT_VALUE].u64[lane], call->undefined ? call->origin : 0};
+            (struct datum){call->argument[GROUP_VALUE].u64[lane], call->undefined ? call->origin : 0,
+                           call->argument[SLOT_KNOWN_BITS].u64[lane]};
         state->arrived++;
     }
 }
@@ -71,6 +70,7 @@ static void fold_group(struct worker *worker, struct service_call *call) {
     EACH_LANE (lane, active) call->result[0].u64[lane] = results[lane].bits;
     call->result_undefined = results->origin != 0;
     call->result_origin = results->origin;
+    call->result[RESULT_KNOWN_BITS].u64[0] = results->known_bits;
 }
 
 static const struct service services[] = {{"__assay_sync_group_fold", fold_group}};

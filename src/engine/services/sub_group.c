@@ -104,12 +104,12 @@ static void compute_shuffle(const struct visit *visit, uint32_t group) {
         /* Programs often read an absent lane and drop the value, so only a use of it is a fault. */
         lanes[lane].result = group >> source & 1
                                  ? lanes[source].value
-                                 : (struct datum){0, worker_origin(visit->worker, lanes[lane].site)};
+                                 : (struct datum){.origin = worker_origin(visit->worker, lanes[lane].site)};
     }
 }
 
 static void compute_collective(struct warp *warp, uint32_t group, bool is_match) {
-    struct datum result = {is_match ? 0 : common_result(warp, group), 0};
+    struct datum result = {.bits = is_match ? 0 : common_result(warp, group)};
     EACH_LANE (lane, group)
         if (!result.origin) result.origin = warp->lanes[lane].value.origin;
     EACH_LANE (lane, group) {
@@ -277,6 +277,7 @@ static void read_arrival(struct worker *worker, const struct service_call *call,
     arrival->lane_operand = call->argument[WARP_LANE].u32[lane];
     arrival->width = call->argument[WARP_WIDTH].u32[lane];
     arrival->value.bits = arrival->result.bits = call->argument[WARP_VALUE].u64[lane];
+    arrival->value.known_bits = arrival->result.known_bits = call->argument[SLOT_KNOWN_BITS].u64[lane];
     arrival->value.origin = arrival->result.origin = worker_lanes(worker) > 1
                                                          ? call->argument[WARP_ORIGIN].u32[lane]
                                                      : call->undefined ? call->origin
@@ -359,7 +360,8 @@ static void call_as_packet(const struct visit *visit, struct service_call *call)
     meet_as_packet(visit, active << visit->lane, call->ended << visit->lane);
     EACH_LANE (lane, active) {
         call->result[0].u64[lane] = own[lane].result.bits;
-        call->result[1].u32[lane] = own[lane].result.origin;
+        call->result[RESULT_ORIGIN].u32[lane] = own[lane].result.origin;
+        call->result[RESULT_KNOWN_BITS].u64[lane] = own[lane].result.known_bits;
     }
 }
 
@@ -373,6 +375,7 @@ static void call_warp(struct worker *worker, struct service_call *call) {
     read_arrival(worker, call, 0, own);
     meet_as_thread(&visit);
     call->result[0].u64[0] = own->result.bits;
+    call->result[RESULT_KNOWN_BITS].u64[0] = own->result.known_bits;
     call->result_undefined = own->result.origin != 0;
     call->result_origin = own->result.origin;
 }

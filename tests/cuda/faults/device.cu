@@ -414,3 +414,17 @@ SCENARIO(empty_texture) {
     OK(cudaCreateTextureObject(&texture, &resource, &sampling, NULL));
     first_texel<<<1, 1>>>(texture, zeros<int>(1));
 }
+
+// The pointer that is overwritten has nothing to do with the one that its halves then make.
+__global__ void replace_halves(int *old, unsigned low, unsigned high, int at) {
+    union {
+        int *pointer;
+        unsigned halves[2];
+    } both = {old};
+    both.halves[0] = low, both.halves[1] = high;
+    both.pointer[at] = 1; //! pointer_from_halves: out-of-bounds
+}
+SCENARIO(pointer_from_halves) {
+    uintptr_t address = uintptr_t(zeros<int>(4));
+    replace_halves<<<1, 1>>>(zeros<int>(1), unsigned(address), unsigned(address >> 32), faulty ? 4 : 3);
+}

@@ -40,3 +40,18 @@ __global__ void reduce(int *out, bool second_sync) {
     out[blockIdx.x * 64 + threadIdx.x] = sum;
 }
 SCENARIO(one_sync_in_each_step) { reduce<<<3, 64>>>(zeros<int>(192), !faulty); }
+
+struct Flagged {
+    bool flag;
+    char other;
+};
+__global__ void shuffle_struct(int *out, bool faulty) {
+    union {
+        Flagged parts;
+        unsigned word;
+    } own, next;
+    own.parts.flag = threadIdx.x & 1;
+    next.word = __shfl_xor_sync(~0U, own.word, 1);
+    if (faulty ? next.parts.other : next.parts.flag) out[threadIdx.x] = 1; //! shuffled_member: uninitialised-branch
+}
+SCENARIO(shuffled_member) { shuffle_struct<<<1, 32>>>(zeros<int>(32), faulty); }

@@ -67,7 +67,7 @@ static uint64_t identity_of(uint32_t fold) {
 
 void fold_values(uint32_t fold, const struct datum *values, size_t count, struct datum *results) {
     const enum fold_range range = FOLD_RANGE(fold);
-    struct datum sum = {range == FOLD_EXCLUSIVE ? identity_of(fold) : 0, 0};
+    struct datum sum = {.bits = range == FOLD_EXCLUSIVE ? identity_of(fold) : 0};
     for (size_t i = 0; i < count; i++) {
         struct datum before = sum, value = values[i];
         sum.bits = i ? combine(fold, sum.bits, value.bits) : value.bits;

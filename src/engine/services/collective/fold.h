@@ -7,7 +7,8 @@
 
 struct datum {
     uint64_t bits;
-    uint32_t origin; /* 0 if it is defined */
+    uint32_t origin;     /* 0 if it is defined */
+    uint64_t known_bits; /* defined all the same */
 };
 
 /* A reduction or a scan of values that are in the order of their work-items. `results` may be `values`. */

@@ -65,7 +65,7 @@ WITH_AVX2_CLONE static bool shuffle_tiles(struct service_call *call, uint32_t fi
     if (odd) return false;
     for (uint32_t lane = 0; lane < LANES; lane++)
         call->result[0].u64[lane] = slots[WARP_VALUE].u64[sources[lane]];
-    memset(call->result[1].u32, 0, sizeof call->result[1].u32);
+    memset(call->result[RESULT_ORIGIN].u32, 0, sizeof call->result->u32);
     return true;
 }
 

@@ -39,7 +39,7 @@ static void check_one_source(struct worker *worker, const struct lane_fold *call
 /* Programs often read an absent lane and drop the value, so only a use of it is a fault. */
 static void shuffle(struct worker *worker, struct lane_fold *call, unsigned first) {
     const uint32_t width = worker_sub_group_size(worker), start = first & -width;
-    const struct datum none = {0, worker_origin(worker, call->site)};
+    const struct datum none = {.origin = worker_origin(worker, call->site)};
     struct datum results[MOST_SUB_GROUP_SIZE];
     EACH_LANE (lane, call->lanes) {
         uint32_t id = FOLD_RANGE(call->fold) == FOLD_FIRST ? first - start : call->operands[lane];
