@@ -122,8 +122,7 @@ static void explain_origin(struct reporter *reporter, struct finding *finding, u
 static struct finding *undefined_fault(struct reporter *reporter, uint32_t site, const struct rule *rule,
                                        uint32_t origin) {
     const struct fault_log *log = reporter->log;
-    if (report_deferred_use(reporter, origin, site)) return NULL;
-    if (rule != &rule_undefined_address && is_slack_of_cccl(reporter, site, origin)) return NULL;
+    if (report_deferred_use(reporter, origin, site) || is_slack_of_cccl(reporter, site, origin)) return NULL;
     if (origin & ORIGIN_PITCH) report_row_padding(reporter, origin);
     bool follows_divergence =
         reporter->diverged && origin & ORIGIN_READ && log->duty == DUTY_WORD &&

@@ -350,6 +350,8 @@ static inline bool start(struct worker *worker, const struct access *access, uin
     const struct site *site = &worker->code->sites[access->site];
     if (site->flags & SITE_IN_STEP && worker->run->attempt.keeps_step)
         step_with_sub_group(worker, access->site);
+    if (address_origin && is_slack_of_cccl(&worker->reporter, access->site, address_origin))
+        address_origin = 0;
     if (address_origin)
         report_undefined(&worker->reporter, access->site, &rule_undefined_address, address_origin,
                          "decides an address");

@@ -1,6 +1,6 @@
 // Thrust's algorithms against the standard library's, over several tiles of which the last is partial.
 #include <algorithm>
-#include <numeric>
+#include <cub/device/device_segmented_radix_sort.cuh>
 #include <thrust/device_vector.h>
 #include <thrust/gather.h>
 #include <thrust/set_operations.h>
@@ -52,5 +52,15 @@ int main() {
     thrust::set_union(in.begin(), in.begin() + 50, in.begin() + 20, in.end(), out.begin());
     wanted.erase(std::set_union(&keys[0], &keys[50], keys.begin() + 20, keys.end(), wanted.begin()), wanted.end());
     expect("set_union", out, wanted);
+
+    // What lies past its last bin is added to the offsets, and then taken off again.
+    Device ends = Host{0, N};
+    size_t size = 0;
+    auto sort = [&](void *scratch) {
+        cub::DeviceSegmentedRadixSort::SortKeysDescending(scratch, size, in.data().get(), out.data().get(), N, 1,
+                                                          ends.begin(), ends.begin() + 1, 0, 10);
+    };
+    sort(nullptr), sort(thrust::device_vector<char>(size).data().get()), cudaDeviceSynchronize();
+    expect("segmented sort", out, Host(keys.rbegin(), keys.rend()));
     puts("ok");
 }
