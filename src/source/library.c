@@ -18,13 +18,13 @@ bool source_is_library(const char *file) {
     return (string_starts_with(file, "/usr/") && strstr(file, "/include/") &&
             !string_starts_with(file, "/usr/src/")) ||
            strstr(file, "/include/sycl/") || strstr(file, "include/assay/cuda/") ||
-           strstr(file, "assay/cuda/include/") || is_python_library(file);
+           strstr(file, "assay/cuda/include/") || source_has_algorithms(file) || is_python_library(file);
 }
 
-bool source_is_cccl(const char *file) {
-    static const char *const folders[] = {"cub/agent/",     "cub/block/", "cub/detail/", "cub/device/",
-                                          "cub/thread/",    "cub/warp/",  "cub/util_",   "thrust/detail/",
-                                          "thrust/system/", "cuda/std/__"};
+bool source_has_algorithms(const char *file) {
+    static const char *const folders[] = {"cub/agent/",     "cub/block/",  "cub/detail/", "cub/device/",
+                                          "cub/thread/",    "cub/warp/",   "cub/util_",   "thrust/detail/",
+                                          "thrust/system/", "cuda/std/__", "oneapi/dpl/"};
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         if (strstr(file, folders[i])) return true;
     return false;

@@ -6,5 +6,5 @@
  * installed package. */
 bool source_is_library(const char *file);
 
-/* A header of Thrust, CUB or libcu++, in the toolkit or in a project's own copy. */
-bool source_is_cccl(const char *file);
+/* A header of Thrust, CUB, libcu++ or oneDPL, wherever it is installed. */
+bool source_has_algorithms(const char *file);

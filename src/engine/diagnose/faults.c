@@ -2,6 +2,7 @@
  * since the kernel may never end, and the rest of its count follows when the launch does. One that may turn
  * out to be part of another is held back for a while, so that one mistake gives one finding. */
 #include "engine/diagnose/findings.h"
+#include "engine/diagnose/libraries.h"
 #include "engine/diagnose/setting.h"
 #include "report/channel.h"
 #include "report/host.h"
@@ -45,7 +46,7 @@ static struct finding *finding_at(const struct fault_log *log, const struct code
                     : program_place(log->launch->program, log->kernel->file, log->kernel->line);
     /* Where a library launches a kernel of its own, the user's line is the call on the host. */
     struct code_place calls[CALLER_PLACES];
-    bool is_at_call = !place->caller && source_is_cccl(code->strings + place->file) && log->launch->caller &&
+    bool is_at_call = !place->caller && is_librarys_kernel(code, site) && log->launch->caller &&
                       caller_resolve(log->launch->caller, calls) && calls[0].line;
     if (is_at_call)
         finding_locate_call(finding, &calls[0]);

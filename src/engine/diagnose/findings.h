@@ -33,8 +33,6 @@ static inline uint32_t origin_at(uint32_t site) {
 /* For a byte that `access` has found with no value. `shadow` is that byte's, or null in global memory. */
 uint32_t origin_of_unwritten(struct reporter *reporter, const struct access *access, uint64_t offset,
                              const unsigned char *shadow);
-/* Whether Thrust or CUB, at this site, handles a value that it has itself left unset. */
-bool is_slack_of_cccl(const struct reporter *reporter, uint32_t site, uint32_t origin);
 void report_undefined(struct reporter *reporter, uint32_t site, const struct rule *rule, uint32_t origin,
                       const char *what);
 void report_undefined_store(struct reporter *reporter, const struct access *access, uint32_t origin);

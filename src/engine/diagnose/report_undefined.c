@@ -1,33 +1,10 @@
 /* Where undefined values come from, and the words of findings about them. */
 #include "engine/diagnose/findings.h"
+#include "engine/diagnose/libraries.h"
 #include "report/rules/kernel.h"
-#include "source/library.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-/* ---- CCCL's own slack ---- */
-
-static bool lies_in_cccl(const struct code *code, const struct place *place) {
-    return source_is_cccl(code->strings + place->file);
-}
-
-static bool is_cccl_site(const struct code *code, uint32_t site) {
-    return lies_in_cccl(code, &code->places[code->sites[site].place]);
-}
-
-/* Thrust and CUB work on whole tiles, whatever the last one holds, and then drop what lay past its end. In a
- * user's kernel an origin with no name is a shuffle from an absent lane, which is the user's doing. */
-bool is_slack_of_cccl(const struct reporter *reporter, uint32_t site, uint32_t origin) {
-    const struct code *code = reporter->code;
-    uint32_t source = origin & ORIGIN_NUMBER;
-    if (origin & ORIGIN_READ || source >= code->header->site_count || !is_cccl_site(code, source) ||
-        !(code->strings[code->sites[source].name] || source_is_cccl(reporter->log->kernel->file)))
-        return false;
-    const struct place *place = &code->places[code->sites[site].place];
-    while (place->caller && !lies_in_cccl(code, place)) place = &code->places[place->caller];
-    return lies_in_cccl(code, place);
-}
 
 /* ---- Origins ---- */
 
@@ -68,9 +45,10 @@ uint32_t origin_of_unwritten(struct reporter *reporter, const struct access *acc
     }
     const struct object *object = &reporter->log->objects[access->object];
     uint32_t gravity = gravity_of_unwritten(reporter, access, offset, shadow);
-    if (object->space == SPACE_PRIVATE && is_cccl_site(reporter->code, object->info->site))
+    /* These origins name no read, so that is_librarys_slack() needs only their site. */
+    if (object->space == SPACE_PRIVATE && is_librarys_site(reporter->code, object->info->site))
         return gravity | object->info->site;
-    if (object->space == SPACE_LOCAL && source_is_cccl(reporter->log->kernel->file))
+    if (object->space == SPACE_LOCAL && is_librarys_kernel(reporter->code, access->site))
         return gravity | access->site;
     return ORIGIN_READ | gravity | access->site;
 }
@@ -122,7 +100,8 @@ static void explain_origin(struct reporter *reporter, struct finding *finding, u
 static struct finding *undefined_fault(struct reporter *reporter, uint32_t site, const struct rule *rule,
                                        uint32_t origin) {
     const struct fault_log *log = reporter->log;
-    if (report_deferred_use(reporter, origin, site) || is_slack_of_cccl(reporter, site, origin)) return NULL;
+    if (report_deferred_use(reporter, origin, site) || is_librarys_slack(reporter->code, site, origin))
+        return NULL;
     if (origin & ORIGIN_PITCH) report_row_padding(reporter, origin);
     bool follows_divergence =
         reporter->diverged && origin & ORIGIN_READ && log->duty == DUTY_WORD &&

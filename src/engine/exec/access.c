@@ -1,5 +1,6 @@
 /* The accesses of exact code and of services, with every check. */
 #include "engine/exec/access.h"
+#include "engine/diagnose/libraries.h"
 #include "report/rules/kernel.h"
 
 #include <string.h>
@@ -208,7 +209,7 @@ static void store_undefined_globally(struct worker *worker, const struct access 
     /* An optimiser stores padding from registers that it never sets. */
     bool may_be_padding = worker->run->properties & PROPERTY_OPTIMISED && !(parcel->worst & ORIGIN_READ);
     if (!may_be_padding && (parcel->worst & ORIGIN_SERIOUS || (parcel->worst & ORIGIN_SLACK && !is_copy)) &&
-        !is_slack_of_cccl(&worker->reporter, access->site, parcel->worst)) {
+        !is_librarys_slack(worker->code, access->site, parcel->worst)) {
         report_undefined_store(&worker->reporter, access, parcel->worst);
         return;
     }
@@ -350,8 +351,7 @@ static inline bool start(struct worker *worker, const struct access *access, uin
     const struct site *site = &worker->code->sites[access->site];
     if (site->flags & SITE_IN_STEP && worker->run->attempt.keeps_step)
         step_with_sub_group(worker, access->site);
-    if (address_origin && is_slack_of_cccl(&worker->reporter, access->site, address_origin))
-        address_origin = 0;
+    if (address_origin && is_librarys_slack(worker->code, access->site, address_origin)) address_origin = 0;
     if (address_origin)
         report_undefined(&worker->reporter, access->site, &rule_undefined_address, address_origin,
                          "decides an address");
