@@ -288,12 +288,15 @@ test_a_call_that_reads_as_comparisons_is_mended() {
     cat >calls.cu <<'END'
 template <class A, class B> struct Cast {
     template <int N> __device__ static int times(int a, int b) { return N * a * b; }
-    template <int N> __device__ int plus(int a) { return N + a; }
+    static constexpr bool adds = true;
+    template <int N> __device__ int plus(int a, int b = 0) {
+        if constexpr (this->adds) return N + a + b;
+    }
 };
 template <class T, int N> __global__ void k(Cast<T, T> *none) {
     Cast<T, T> cast;
     int product = Cast<T, Cast<T, T>>::times<N>(2, 5);
-    int sum = cast.plus<N>(1), other = (&cast)->plus<N>(2);
+    int sum = cast.plus<N>(1), other = (&cast)->plus<N + 0>(2, 0);
     printf("%d %d %d\n", product, sum, other);
 }
 int main() { k<int, 3><<<1, 1>>>(nullptr); }

@@ -72,6 +72,29 @@ END
     prints "$numbers $numbers end"
 }
 
+test_one_thread_of_a_group_calls_for_all() {
+    cat >one.cu <<'END'
+#include <cooperative_groups.h>
+namespace cg = cooperative_groups;
+__device__ int calls;
+template <int N> struct Tile {
+    __device__ int ticket() const {
+        auto odd = cg::binary_partition<N>(cg::tiled_partition<N>(cg::this_thread_block()), threadIdx.x & 1);
+        return cg::invoke_one_broadcast(odd, [](int first) { return atomicAdd(&calls, 1), first; }, threadIdx.x);
+    }
+};
+__global__ void k() {
+    int sum = __reduce_add_sync(~0U, Tile<8>().ticket());
+    __syncthreads();
+    cg::invoke_one(cg::this_thread_block(), [&] { printf("%d %d %d\n", sum, calls, cg::this_grid().dim_threads().x); });
+}
+int main() { k<<<1, 32>>>(); }
+END
+    exits 0 assay cc one.cu
+    exits 0 assay run --werror ./a.out
+    prints "400 8 32"
+}
+
 test_device_code_has_the_words_for_a_status() {
     cat >words.cu <<'END'
 __global__ void k(cudaError_t status) { printf("%s: %s\n", cudaGetErrorName(status), cudaGetErrorString(status)); }

@@ -78,7 +78,7 @@ static size_t find_before(const char *text, size_t at, const char *word) {
     return SIZE_MAX;
 }
 
-/* ---- The mends. Each gets an error, and the remark that follows it. ---- */
+/* ---- The mends. Each gets the remark that has its sign, and the one that follows it. ---- */
 
 static void add_keywords(struct mending *mending, const struct remark *name, const char *keywords) {
     const char *text = text_of(mending, name);
@@ -147,6 +147,13 @@ static void separate_operands(struct mending *mending, const struct remark *erro
         edit(mending, error->file, error->offset, 0, strdup(","));
 }
 
+/* nvcc lets a constant expression name a static member through `this`. */
+static void name_class(struct mending *mending, const struct remark *note, const struct remark *next) {
+    (void)next;
+    if (string_starts_with(text_of(mending, note) + note->offset, "this->"))
+        edit(mending, note->file, note->offset, strlen("this->"), strdup("ASSAY_OWN_CLASS "));
+}
+
 /* C's keyword may stand anywhere among a declaration's. */
 static void respell_alignment(struct mending *mending, const struct remark *error,
                               const struct remark *next) {
@@ -183,8 +190,9 @@ static const struct mend {
              {"missing 'template' keyword prior to", add_template},
              {"use 'template' keyword to treat", add_template},
              {"reference to overloaded function could not be resolved", add_template_to_call},
-             {"reference to non-static member function must be called", add_template_to_call},
+             {"reference to non-static member function must be called", add_template},
              {"missing 'typename' prior to", add_typename},
+             {"note: use of 'this' pointer is only allowed", name_class},
              {"expected ')'", separate_operands},
              {"an attribute list cannot appear here", respell_alignment},
              {"initialization is not supported for __shared__", skip_constructor}};
@@ -281,7 +289,9 @@ bool dialect_mend(mended_files *files, const char *messages) {
     for (size_t i = 0; i < mending.remarks.count; i++) {
         const struct remark *remark = &mending.remarks.items[i];
         for (const struct mend *mend = mends; mend < mends + COUNT_OF(mends); mend++)
-            if (string_starts_with(remark->words, "error: ") && strstr(remark->words, mend->sign))
+            if (string_starts_with(remark->words,
+                                   string_starts_with(mend->sign, "note: ") ? "note: " : "error: ") &&
+                strstr(remark->words, mend->sign))
                 mend->apply(&mending, remark, i + 1 < mending.remarks.count ? remark + 1 : NULL);
     }
     for (size_t i = 0; i < files->count; i++) mend_pragmas(&mending, i);

@@ -126,7 +126,6 @@ class coalesced_group : public thread_group {
 
   protected:
     template <class T> ASSAY_MEMBER T from_lane(T value, unsigned source) const {
-        /* In pieces no wider than T's members, so that padding does not taint its neighbours. */
         constexpr size_t piece = alignof(T) < 4 ? alignof(T) : 4;
         for (size_t offset = 0; offset < sizeof(T); offset += piece) {
             unsigned word = 0;
@@ -310,6 +309,13 @@ class grid_group {
     ASSAY_DEVICE dim3 group_dim() {
         return gridDim;
     }
+    ASSAY_DEVICE dim3 thread_index() {
+        return dim3(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+                    blockIdx.z * blockDim.z + threadIdx.z);
+    }
+    ASSAY_DEVICE dim3 dim_threads() {
+        return dim3(gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z);
+    }
     ASSAY_DEVICE dim3 cluster_index() {
         return __clusterIdx();
     }
@@ -379,6 +385,28 @@ ASSAY_DEVICE coalesced_group binary_partition(const coalesced_group &parent, boo
     unsigned own = __match_any_sync(parent.lanes, (int)side);
     bool is_split = own != parent.lanes;
     return coalesced_group(own, is_split && side, 1 + is_split);
+}
+
+template <unsigned width, class Parent, class Label>
+ASSAY_DEVICE coalesced_group labeled_partition(const thread_block_tile<width, Parent> &tile, Label label) {
+    return labeled_partition(static_cast<const coalesced_group &>(tile), label);
+}
+template <unsigned width, class Parent>
+ASSAY_DEVICE coalesced_group binary_partition(const thread_block_tile<width, Parent> &tile, bool side) {
+    return binary_partition(static_cast<const coalesced_group &>(tile), side);
+}
+
+template <class Group, class Function, class... Arguments>
+ASSAY_DEVICE void invoke_one(const Group &group, Function &&function, Arguments &&...arguments) {
+    if (!group.thread_rank()) static_cast<Function &&>(function)(static_cast<Arguments &&>(arguments)...);
+}
+template <class Group, class Function, class... Arguments>
+ASSAY_DEVICE auto invoke_one_broadcast(const Group &group, Function &&function, Arguments &&...arguments)
+    -> __decay(decltype(function(static_cast<Arguments &&>(arguments)...))) {
+    using Result = __decay(decltype(function(static_cast<Arguments &&>(arguments)...)));
+    alignas(Result) char result[sizeof(Result)] = {}; /* it may have no constructor without arguments */
+    if (!group.thread_rank()) new (result) Result(function(static_cast<Arguments &&>(arguments)...));
+    return group.shfl(*reinterpret_cast<Result *>(result), 0);
 }
 
 template <class Group> ASSAY_DEVICE void sync(const Group &group) {

@@ -17,6 +17,9 @@
         __shared__ __align__(alignof(ASSAY_TYPE_OF(name))) char name[sizeof(ASSAY_TYPE_OF(name))];           \
         (ASSAY_TYPE_OF(name) *)name;                                                                         \
     })
+/* For a constant that is named through `this`. */
+#define ASSAY_OWN_CLASS __assay_pointee<decltype(this)>::
+extern "C++" template <class Pointer> using __assay_pointee = __remove_pointer(Pointer);
 /* Clang's lambdas need no wrappers, so none is special. */
 #define __nv_is_extended_device_lambda_closure_type(...) false
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false

@@ -49,5 +49,17 @@ typedef enum libraryPropertyType_t {
 } libraryPropertyType,
     libraryPropertyType_t;
 
+/* How a library may emulate a wide type with narrow ones. Ours never do. */
+typedef enum cudaEmulationStrategy_t {
+    CUDA_EMULATION_STRATEGY_DEFAULT,
+    CUDA_EMULATION_STRATEGY_PERFORMANT,
+    CUDA_EMULATION_STRATEGY_EAGER
+} cudaEmulationStrategy;
+
+typedef enum cudaEmulationMantissaControl_t {
+    CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC,
+    CUDA_EMULATION_MANTISSA_CONTROL_FIXED
+} cudaEmulationMantissaControl;
+
 /* For the libraries' lists of statuses. */
 #define ASSAY_ENUMERATOR(name, value, ...) name = (value),

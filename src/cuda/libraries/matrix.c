@@ -170,7 +170,8 @@ struct coefficient coefficient_given(struct library_call *call, const char *name
 }
 
 number coefficient_value(const struct coefficient *scalar) {
-    return scalar->address ? element_load(scalar->type, scalar->address) : scalar->value;
+    number value = scalar->address ? element_load(scalar->type, scalar->address) : scalar->value;
+    return scalar->is_conjugated ? conj(value) : value;
 }
 
 static bool is_zero(int type, const void *address) {

@@ -62,6 +62,7 @@ struct coefficient {
     const char *name;
     const void *address;
     cudaDataType type;
+    bool is_conjugated;
 };
 
 /* By the call's pointer mode. */

@@ -133,6 +133,15 @@ def check_halves(letter: str, dtype: Any, upper: int, side: int, operation: int)
     updated = half(alpha * both @ operated(flip, both) + beta * whole) + a.values - half(a.values)
     a.holds(a.values if (alpha, beta) == (0, 1) else updated)
 
+    weight, other, target = dtype(1.5 - 2j if letter in "CZ" else 1.5), Operand(c.values), Operand(a.values)
+    front = (upper, flip * side, *factor.shape)
+    blas(f"{letter}{kind}r2k_v2", *front, weight, *b.matrix, *other.matrix, beta, *target.matrix)
+    blas(f"{letter}{kind}r2_v2", upper, order, weight, *x.matrix, *y.matrix, *target.matrix)
+    blas(f"{letter}{kind}rkx", *front, dtype(2), *b.matrix, *b.matrix, type(beta)(1), *target.matrix)
+    term = weight * both @ operated(flip, np.column_stack([operated(flip * side, other.values), y.read()]))
+    total = term + operated(flip, term) + beta * whole + 2 * factor @ operated(flip, factor)
+    target.holds(half(total) + a.values - half(a.values))
+
 
 def check_factorisation(letter: str, dtype: Any) -> None:
     a = Operand(numbers(dtype, N, N, 2) * np.array([1, 0], dtype))

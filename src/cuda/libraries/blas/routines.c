@@ -69,6 +69,11 @@ static struct matrix batch_of(struct library_call *call, struct matrix matrix, i
                     : batched(matrix, batches, step);
 }
 
+static struct coefficient conjugated_if(bool wanted, struct coefficient scalar) {
+    scalar.is_conjugated = wanted;
+    return scalar;
+}
+
 /* Most routines take a leading dimension of 0 for an empty matrix, but gemm does not. */
 static void require_leading(struct library_call *call, const char *name, int64_t leading) {
     if (!leading)
@@ -134,6 +139,10 @@ static const void *const As = NULL, *const Bs = NULL, *const Cs = NULL;
 #define APPLY(a, x, y) { \
     struct matrix applied = a; \
     if (applied.columns) PRODUCT(SCALAR(alpha), applied, STEPPED(x, applied.columns), SCALAR(beta), STEPPED(y, applied.rows)) }
+/* `how` is PLAIN or CONJUGATED. */
+#define RANK_TWO(how, shape, a, b, second, C) { \
+    PRODUCT(SCALAR(alpha), a, how(TRANSPOSED(b)), second, HALF(shape, C, n)) \
+    PRODUCT(conjugated_if(SHAPE_##shape == SHAPE_HERMITIAN, SCALAR(alpha)), b, how(TRANSPOSED(a)), ONE, HALF(shape, C, n)) }
 #define SIDED_PRODUCT(shape) PRODUCT(SCALAR(alpha), sided(call, side, HALF(shape, A, ORDER)), \
     sided(call, side, MATRIX(B, m, n)), SCALAR(beta), sided(call, side, MATRIX(C, m, n)))
 #define TRIANGULAR_PRODUCT(side, first, a, b, c) WORK(blas_product(call, (struct product){ \
