@@ -59,6 +59,7 @@ test_the_users_headers_come_first_but_for_a_toolkits() {
     echo 'int main() { return MINE - BESIDE; }' >>uses.cu
     exits 0 assay cc -Iother/include -Iown -Lother/lib64 -lcudart uses.cu -run
     CPATH=other/include exits 0 assay cc -Xcompiler -Iown -c uses.cu
+    exits 0 assay cc -Xcompiler -isystem,other/include,-I,own -c uses.cu
 }
 
 test_the_exports_and_links_to_nvcc() {

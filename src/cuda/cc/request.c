@@ -88,17 +88,14 @@ static void add_tool_words(struct request *request, enum action action, const ch
     char *rest = keep(request, strdup(item));
     for (char *word; (word = strsep(&rest, " \""));) {
         if (!*word) continue;
-        bool is_macro = word[0] == '-' && word[1] && strchr("DU", word[1]) && word[2];
         if (action == LINKER_WORDS)
             add_input(request, keep(request, string_printf("-Wl,%s", word)), INPUT_LINKED);
         else if (string_starts_with(word, "-Wl,"))
             add_input(request, word, INPUT_LINKED);
-        else if (string_starts_with(word, "-I") && word[2])
-            add_header_folder(request, "-I", word + 2);
         else if (option_is_host_query(word))
             add(request, &request->host, word), request->goal = GOAL_HOST_QUERY;
         else
-            add(request, is_macro ? &request->preprocessor : &request->host, word);
+            add(request, &request->host, word);
     }
 }
 
@@ -202,6 +199,34 @@ static void place_unknown_options(struct parser *parser, bool only_links) {
     }
 }
 
+/* nvcc has the host's compiler preprocess the device's half too. */
+static void share_preprocessor_options(struct request *request) {
+    static const struct {
+        const char *name;
+        bool is_folder;
+    } shared[] = {{"-D", false}, {"-U", false},      {"-include", false}, {"-imacros", false},
+                  {"-I", true},  {"-isystem", true}, {"-iquote", true},   {"-idirafter", true}};
+    word_list *host = &request->host;
+    size_t kept = 0;
+    for (size_t i = 0; i < host->count; i++) {
+        const char *word = host->items[i];
+        size_t at = 0;
+        while (at < COUNT_OF(shared) && !string_starts_with(word, shared[at].name)) at++;
+        const char *value = at < COUNT_OF(shared) ? word + strlen(shared[at].name) : NULL;
+        bool is_apart = value && !*value;
+        if (is_apart) value = i + 1 < host->count ? host->items[++i] : NULL;
+        if (!value) {
+            host->items[kept++] = word;
+        } else if (shared[at].is_folder) {
+            add_header_folder(request, shared[at].name, value);
+        } else {
+            add(request, &request->preprocessor, word);
+            if (is_apart) add(request, &request->preprocessor, value);
+        }
+    }
+    host->count = kept;
+}
+
 static const char *default_output(enum goal goal) {
     if (goal == GOAL_LIBRARY) return "a.a";
     return goal == GOAL_DEVICE_LINK ? "a_dlink.o" : "a.out";
@@ -218,6 +243,7 @@ static void finish(struct parser *parser) {
         sources += input->kind != INPUT_LINKED;
     }
     place_unknown_options(parser, files && !sources);
+    share_preprocessor_options(request);
     struct text rivals = {0};
     toolkit_list_rivals(&rivals);
     for (char *rest = rivals.data && keep(request, rivals.data) ? rivals.data + 1 : NULL; rest;)
