@@ -146,7 +146,9 @@ static bool teaches_lock_step(const struct worker *worker, const struct race *ra
     const struct native_header *header = run->tables->header;
     return run->attempt.words && !run->attempt.steps_at_stores &&
            run->properties & PROPERTY_ATOMIC_VOLATILE && header->waits && !header->lock_step &&
-           object_of(worker, race->object)->space == SPACE_LOCAL && race->earlier.type != race->later.type &&
+           object_of(worker, race->object)->space == SPACE_LOCAL &&
+           (race->earlier.type != race->later.type ||
+            (race->earlier.site != race->later.site && !race->same_value)) &&
            race_reach(&run->faults, race) == SCOPE_SUB_GROUP;
 }
 

@@ -428,3 +428,9 @@ SCENARIO(pointer_from_halves) {
     uintptr_t address = uintptr_t(zeros<int>(4));
     replace_halves<<<1, 1>>>(zeros<int>(1), unsigned(address), unsigned(address >> 32), faulty ? 4 : 3);
 }
+
+extern "C" __device__ void __assertfail(const void *, const void *, unsigned, const void *, size_t);
+__global__ void abort_if(bool wanted) {
+    if (wanted) __assertfail("not wanted", "", 0, "", 1); //! own_assertion: assertion-failed
+}
+SCENARIO(own_assertion) { abort_if<<<1, 1>>>(faulty); }

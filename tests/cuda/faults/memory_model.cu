@@ -149,6 +149,22 @@ SCENARIO(counts_on_lock_step_without_volatile) {
     }
 }
 
+// On a GPU the later store stands, although a later lane makes the earlier one.
+template <bool synced> __global__ void overwrite_in_warp(int *out) {
+    __shared__ int cells[32];
+    cells[threadIdx.x] = 0;
+    if (synced) __syncwarp();
+    if (threadIdx.x == 0) cells[16] = 7; //! stores_count_on_lock_step: data-race
+    __syncthreads();
+    if (threadIdx.x == 0) *out = cells[16];
+}
+SCENARIO(stores_count_on_lock_step) {
+    int *out = zeros<int>(1), value = 0;
+    (faulty ? overwrite_in_warp<false> : overwrite_in_warp<true>)<<<1, 32>>>(out);
+    cudaMemcpy(&value, out, sizeof value, cudaMemcpyDeviceToHost);
+    if (value != 7) abort();
+}
+
 // ---- A wait whose flag passes through shared memory ----
 
 __global__ void wait_as_block(int *flag, int *data, int *out, bool fenced) {

@@ -134,6 +134,19 @@ static void check_instruction(struct unit *unit, ir_value instruction) {
                demangled_name(callee));
 }
 
+/* Programs declare this one themselves, each with its own types. */
+static void serve_assertion(struct unit *unit, ir_value call) {
+    ir_value callee = ir_callee(call);
+    if (!callee || !LLVMIsDeclaration(callee) || strcmp(ir_name(callee), "__assertfail") != 0 ||
+        !ir_operand_count(call) || LLVMTypeOf(LLVMGetOperand(call, 0)) != unit->pointer ||
+        LLVMGetFirstUse(call))
+        return;
+    ir_before(unit, call);
+    ir_call(unit, "__assay_item_assertion_failed", EFFECTS_ANY, unit->void_type,
+            VALUES(LLVMGetOperand(call, 0)));
+    LLVMInstructionEraseFromParent(call);
+}
+
 void finish_program(struct unit *unit) {
     lower_indirect_calls(unit);
     EACH_FUNCTION (function, unit->module) {
@@ -143,5 +156,6 @@ void finish_program(struct unit *unit) {
     }
     unit_run(unit, "globaldce");
     match_calls(unit);
+    EACH_FUNCTION (function, unit->module) ir_each(unit, function, serve_assertion);
     EACH_FUNCTION (function, unit->module) ir_each(unit, function, check_instruction);
 }
