@@ -10,15 +10,15 @@
         call_end(&outer);                                                                                    \
     })
 
-#define LOAD(Way, Source, source)                                                                            \
-    cudaError_t cudaLibraryLoad##Way(cudaLibrary_t *library, const Source *source,                           \
-                                     enum cudaJitOption *jit_options, void **jit_values, unsigned jit_count, \
-                                     enum cudaLibraryOption *options, void **values, unsigned count) {       \
+#define LOAD(Way, parameter, source)                                                                         \
+    cudaError_t cudaLibraryLoad##Way(cudaLibrary_t *library, parameter, enum cudaJitOption *jit_options,     \
+                                     void **jit_values, unsigned jit_count, enum cudaLibraryOption *options, \
+                                     void **values, unsigned count) {                                        \
         return AS_DRIVER(cuLibraryLoad##Way(library, source, (CUjit_option *)jit_options, jit_values,        \
                                             jit_count, (CUlibraryOption *)options, values, count));          \
     }
-LOAD(Data, void, image)
-LOAD(FromFile, char, path)
+LOAD(Data, const void *image, image)
+LOAD(FromFile, const char *path, path)
 
 cudaError_t cudaLibraryUnload(cudaLibrary_t library) {
     return AS_DRIVER(cuLibraryUnload(library));
