@@ -57,6 +57,19 @@ END
 }
 
 # The numbers are mpmath's.
+test_the_runtimes_header_brings_utility() {
+    cat >pairs.cpp <<'END'
+#include <cuda_runtime.h>
+#include <stdio.h>
+int main() {
+    for (int i : {3}) printf("%d\n", std::make_pair(1, std::move(i)).second);
+}
+END
+    exits 0 assay env c++ -c pairs.cpp
+    exits 0 assay cc -x cu -run pairs.cpp
+    prints 3
+}
+
 test_cudas_own_math_works_on_both_sides() {
     cat >math.cu <<'END'
 __host__ __device__ void show(float x) {

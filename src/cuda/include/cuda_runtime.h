@@ -72,3 +72,8 @@ static __attribute__((constructor(101), nodebug)) void __assay_require_runtime()
 }
 #endif
 #endif
+
+/* Programs use std::move, pairs and braced lists without it, since NVIDIA's header brings it. */
+#if defined(__cplusplus) && !defined(__CUDACC_RTC__)
+#include <utility>
+#endif

@@ -340,17 +340,17 @@ static void step_with_sub_group(struct worker *worker, uint32_t site) {
     memcpy(context->shadow, shadow, sizeof shadow);
 }
 
-/* Before a store and after it, which puts it in step with the reads on both sides. */
-static inline void step_at_store(struct worker *worker, const struct access *access) {
-    if (worker->run->attempt.steps_at_stores && object_of(worker, access->object)->space == SPACE_LOCAL)
-        step_with_sub_group(worker, access->site);
+static inline bool is_in_step(const struct worker *worker, const struct access *access) {
+    const struct attempt *attempt = &worker->run->attempt;
+    return attempt->keeps_step &&
+           (worker->code->sites[access->site].flags & SITE_IN_STEP ||
+            (attempt->steps_in_local_memory && object_of(worker, access->object)->space == SPACE_LOCAL));
 }
 
 /* An undefined address is reported as that, whatever it happens to hold. */
 static inline bool start(struct worker *worker, const struct access *access, uint32_t address_origin) {
     const struct site *site = &worker->code->sites[access->site];
-    if (site->flags & SITE_IN_STEP && worker->run->attempt.keeps_step)
-        step_with_sub_group(worker, access->site);
+    if (is_in_step(worker, access)) step_with_sub_group(worker, access->site);
     if (address_origin && is_librarys_slack(worker->code, access->site, address_origin)) address_origin = 0;
     if (address_origin)
         report_undefined(&worker->reporter, access->site, &rule_undefined_address, address_origin,
@@ -399,9 +399,7 @@ void assay_store(struct kernel_context *context, uint32_t site, uint32_t object,
         memcpy(&parcel.tag, context->value[1], sizeof parcel.tag);
         parcel.tag |= ORIGIN_POINTER;
     }
-    step_at_store(worker, &access);
     if (start(worker, &access, address_origin)) write_parcel(worker, &access, &parcel);
-    step_at_store(worker, &access);
     faults_flush(&worker->run->faults);
 }
 

@@ -108,7 +108,7 @@ static bool prepare(struct run *run, struct attempt_plan plan) {
     attempt->keeps_step = (header->lock_step || run->lessons.counts_on_lock_step) &&
                           (plan.mode == MODE_REPORT || !attempt->finds_races || plan.is_experiment ||
                            (attempt->words && attempt->follows_order));
-    attempt->steps_at_stores = attempt->keeps_step && run->lessons.counts_on_lock_step;
+    attempt->steps_in_local_memory = attempt->keeps_step && run->lessons.counts_on_lock_step;
     for (size_t i = 0; i < run->memory.count; i++)
         run->memory.objects[i].defined_size = defined_size_of(run, &run->memory.objects[i]);
     if (shares_histories || may_pause(run, plan.mode)) {

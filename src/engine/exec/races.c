@@ -144,7 +144,7 @@ static bool is_known(const struct run *run, const struct race *race) {
 static bool teaches_lock_step(const struct worker *worker, const struct race *race) {
     const struct run *run = worker->run;
     const struct native_header *header = run->tables->header;
-    return run->attempt.words && !run->attempt.steps_at_stores &&
+    return run->attempt.words && !run->attempt.steps_in_local_memory &&
            run->properties & PROPERTY_ATOMIC_VOLATILE && header->waits && !header->lock_step &&
            object_of(worker, race->object)->space == SPACE_LOCAL &&
            (race->earlier.type != race->later.type ||

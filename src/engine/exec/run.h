@@ -43,7 +43,7 @@ struct attempt {
     double start;
     bool finds_races;
     bool keeps_step;                      /* of each sub-group, in exact code */
-    bool steps_at_stores;                 /* to local memory, as well as at volatile accesses */
+    bool steps_in_local_memory;           /* as well as at volatile accesses */
     bool confines;                        /* see trouble.h */
     bool words;                           /* each worker words its own faults */
     bool follows_order;                   /* some memory has histories, so happens-before is kept */

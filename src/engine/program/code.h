@@ -82,7 +82,7 @@ struct lessons {
     bool not_vectorisable, tickets_need_turns, keeps_groups;
     bool needs_reversal;
     bool carries_unset_bytes; /* at a SITE_CARRIED */
-    bool counts_on_lock_step; /* without volatile; its stores to local memory are then kept in step */
+    bool counts_on_lock_step; /* without volatile; its accesses to local memory are then kept in step */
     double exact_seconds;     /* spent in exact code so far, on all threads */
     double seconds_per_item;  /* in the last launch */
     uint64_t precise_objects; /* a bit for those that screening needs histories for */

@@ -192,7 +192,16 @@ static struct access access_of_lane(const struct worker *worker, const struct se
                              call->argument[0].u64[lane], ACCESS_READ, MBARRIER_BYTES);
 }
 
+/* As other accesses to local memory do. The other lanes use the call meanwhile. */
+static void keep_step(struct worker *worker, struct service_call *call) {
+    if (!worker->run->attempt.steps_in_local_memory || worker->code->tier == TIER_FAST) return;
+    const struct service_call own = *call;
+    schedule_step(worker, own.site);
+    *call = own;
+}
+
 static void call_change(struct worker *worker, struct service_call *call) {
+    keep_step(worker, call);
     if (call->undefined)
         worker_use_undefined(worker, call->site, call->origin, "an operand of an mbarrier instruction");
     EACH_LANE (lane, call->active) {
@@ -230,6 +239,7 @@ static void await_phase(struct worker *worker, const struct mbarrier *mbarrier, 
 
 static void call_test(struct worker *worker, struct service_call *call) {
     enum { ADDRESS, PHASE, IS_PARITY };
+    keep_step(worker, call);
     const uint32_t active = call->active, first = (uint32_t)__builtin_ctz(active);
     const struct access access = access_of_lane(worker, call, first);
     const uint64_t given = call->argument[PHASE].u64[first];

@@ -165,6 +165,24 @@ SCENARIO(stores_count_on_lock_step) {
     if (value != 7) abort();
 }
 
+// On a GPU the warp meets again after the branch, so every lane reads what one has stored.
+template <bool synced> __global__ void broadcast_in_warp(int *out, unsigned writer) {
+    __shared__ int cell;
+    if (threadIdx.x == writer) cell = 5;
+    if (synced) __syncwarp();
+    out[threadIdx.x] = cell; //! broadcast_counts_on_lock_step: data-race
+    __syncthreads();
+}
+SCENARIO(broadcast_counts_on_lock_step) {
+    int *out = zeros<int>(32), values[32];
+    for (unsigned writer : {0, 17, 31}) {
+        (faulty ? broadcast_in_warp<false> : broadcast_in_warp<true>)<<<1, 32>>>(out, writer);
+        cudaMemcpy(values, out, sizeof values, cudaMemcpyDeviceToHost);
+        for (int value : values)
+            if (value != 5) abort();
+    }
+}
+
 // ---- A wait whose flag passes through shared memory ----
 
 __global__ void wait_as_block(int *flag, int *data, int *out, bool fenced) {
