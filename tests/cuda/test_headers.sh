@@ -176,6 +176,35 @@ END
     says "cuGreenCtxDestroy: assay does not support this part of the driver API"
 }
 
+# As CUTLASS reaches the driver without linking to it.
+test_the_drivers_functions_have_types_by_version() {
+    cat >typed.c <<'END'
+#include <cudaTypedefs.h>
+#include <cuda_runtime.h>
+#include <stdio.h>
+#define FIND(name, version) ((PFN_##name##_v##version)find(#name, version))
+static void *find(const char *name, unsigned version) {
+    void *function = NULL;
+    cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault, NULL);
+    return function;
+}
+int main(int count, char **words) {
+    CUcontext context;
+    CUdeviceptr memory;
+    int value = 0;
+    if (FIND(cuInit, 2000)(0) || FIND(cuCtxCreate, 3020)(&context, 0, 0) || FIND(cuMemAlloc, 3020)(&memory, 4) ||
+        FIND(cuMemsetD32, 3020)(memory, 7, 1) || FIND(cuMemcpyDtoH, 3020)(&value, memory, 4))
+        return 1;
+    printf("%d\n", value);
+    return count > 1 && FIND(cuTensorMapReplaceAddress, 12000)(NULL, NULL);
+}
+END
+    exits 0 assay cc -run typed.c
+    prints 7
+    exits 2 assay run ./a.out absent
+    says "cuTensorMapReplaceAddress: assay does not support"
+}
+
 test_what_is_absent_fails_by_name_when_it_is_called() {
     cat >absent.cu <<'END'
 __global__ void slanted(cudaTextureObject_t texture) { printf("%g", tex2DGrad<float>(texture, 0, 0, {1, 0}, {0, 9})); }
