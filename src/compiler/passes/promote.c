@@ -15,9 +15,10 @@ struct variable {
     ir_value alloca;
     uint64_t low, high; /* the offsets that the pointer being followed may reach */
     bool unsafe;
-    ir_values markers, starts, ends;
-    struct map uses;   /* every instruction that reaches its memory */
-    struct map blocks; /* that have such a use, or a start */
+    bool has_end;
+    ir_values markers, starts, uses; /* the last reach its memory */
+    struct map followed;             /* the pointers that may lead back to themselves */
+    struct map events; /* its uses and the starts and ends of its scope, and the blocks that have any */
     uint32_t site;
 };
 
@@ -56,6 +57,11 @@ static bool is_passed_already(const struct variable *variable, ir_value paramete
     return false;
 }
 
+static void note_event(struct variable *variable, ir_value instruction) {
+    map_put(&variable->events, instruction, instruction);
+    map_put(&variable->events, LLVMGetInstructionParent(instruction), instruction);
+}
+
 static void follow(struct variable *variable, ir_value pointer, int64_t offset) {
     EACH_USE (use, pointer) {
         ir_value user = LLVMGetUser(use);
@@ -63,9 +69,10 @@ static void follow(struct variable *variable, ir_value pointer, int64_t offset) 
         int64_t step = 0;
         if (ir_calls(user, "llvm.lifetime.start")) {
             PUSH(variable->starts, user);
-            map_put(&variable->blocks, LLVMGetInstructionParent(user), user);
+            note_event(variable, user);
         } else if (ir_calls(user, "llvm.lifetime.end")) {
-            PUSH(variable->ends, user);
+            variable->has_end = true;
+            note_event(variable, user);
         } else if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast) {
             variable->unsafe |=
                 opcode == LLVMGetElementPtr && !ir_constant_offset(variable->unit, user, &step);
@@ -85,40 +92,43 @@ static void follow(struct variable *variable, ir_value pointer, int64_t offset) 
             follow(variable, user, offset);
         } else if (opcode == LLVMPHI || opcode == LLVMSelect || marker_of(user) == MARK_INDEX) {
             variable->unsafe = true;
-            if (map_get(&variable->uses, user)) continue;
-            map_put(&variable->uses, user, variable);
+            if (map_get(&variable->followed, user)) continue;
+            map_put(&variable->followed, user, user);
             follow(variable, user, 0);
         } else {
-            map_put(&variable->uses, user, user);
-            map_put(&variable->blocks, LLVMGetInstructionParent(user), user);
+            PUSH(variable->uses, user);
+            note_event(variable, user);
             variable->unsafe |= !is_safe_use(variable, user, pointer, offset);
         }
     }
 }
 
-static bool starts_scope(const struct variable *variable, ir_value instruction) {
-    for (size_t i = 0; i < variable->starts.count; i++)
-        if (variable->starts.items[i] == instruction) return true;
-    return false;
+static ir_value last_event(const struct variable *variable, ir_value from) {
+    while (from && !map_get(&variable->events, from)) from = LLVMGetPreviousInstruction(from);
+    return from;
 }
 
-/* Whether a path leads from the end of its scope to a use. */
+/* Whether a path leads from the end of its scope to a use. Searching back from the uses stays inside the
+ * scope, where a search from its ends would cross the whole function for each variable. */
 static bool may_dangle(struct variable *variable) {
-    ir_values work = {0};
+    ARRAY(ir_block) work = {0}; /* those that a path enters before a use */
     struct map seen = {0};
     bool found = false;
-    for (size_t i = 0; i < variable->ends.count; i++) PUSH(work, variable->ends.items[i]);
+    for (size_t i = 0; variable->has_end && i < variable->uses.count && !found; i++) {
+        ir_value use = variable->uses.items[i], event = last_event(variable, LLVMGetPreviousInstruction(use));
+        found = event && ir_calls(event, "llvm.lifetime.end");
+        if (!event) PUSH(work, LLVMGetInstructionParent(use));
+    }
     while (work.count && !found) {
-        ir_value at = work.items[--work.count];
-        for (; at && !found && !starts_scope(variable, at); at = LLVMGetNextInstruction(at)) {
-            found = map_get(&variable->uses, at) == at;
-            for (unsigned i = 0; LLVMIsATerminatorInst(at) && i < LLVMGetNumSuccessors(at); i++) {
-                ir_block next = LLVMGetSuccessor(at, i);
-                if (!map_get(&seen, next))
-                    PUSH(work, map_get(&variable->blocks, next) ? LLVMGetFirstInstruction(next)
-                                                                : LLVMGetBasicBlockTerminator(next));
-                map_put(&seen, next, next);
-            }
+        EACH_USE (edge, LLVMBasicBlockAsValue(work.items[--work.count])) {
+            ir_value branch = LLVMGetUser(edge);
+            if (map_get(&seen, branch)) continue;
+            map_put(&seen, branch, branch);
+            ir_block before = LLVMGetInstructionParent(branch);
+            if (map_get(&variable->events, before))
+                found |= ir_calls(last_event(variable, branch), "llvm.lifetime.end");
+            else
+                PUSH(work, before);
         }
     }
     ARRAY_FREE(work);
@@ -172,7 +182,7 @@ static bool prepare(struct unit *unit, ir_value alloca) {
             ir_value marker = variable.markers.items[i];
             ir_replace(marker, marker_of(marker) == MARK_SPAN ? NULL : LLVMGetOperand(marker, 0));
         }
-        make_undefined(&variable);
+        if (variable.uses.count) make_undefined(&variable);
     } else {
         ir_tag(unit, alloca, TAG_ESCAPED);
         ir_after(unit, alloca);
@@ -180,9 +190,9 @@ static bool prepare(struct unit *unit, ir_value alloca) {
     }
     ARRAY_FREE(variable.markers);
     ARRAY_FREE(variable.starts);
-    ARRAY_FREE(variable.ends);
-    map_free(&variable.uses);
-    map_free(&variable.blocks);
+    ARRAY_FREE(variable.uses);
+    map_free(&variable.followed);
+    map_free(&variable.events);
     return promoted;
 }
 
@@ -194,8 +204,10 @@ static void keep_load(struct unit *unit, ir_value instruction) {
                             !LLVMIsAAllocaInst(ir_pointer_root(ir_accessed_pointer(instruction))));
 }
 
+/* In code of many templates, most instructions would be the unused values of empty structs. */
 static void release(struct unit *unit, ir_value instruction) {
-    if (marker_of(instruction) == MARK_KEEP)
+    enum marker marker = marker_of(instruction);
+    if (marker == MARK_KEEP || (marker == MARK_UNDEFINED && !LLVMGetFirstUse(instruction)))
         LLVMInstructionEraseFromParent(instruction);
     else
         keep_load(unit, instruction);
@@ -210,7 +222,8 @@ bool pass_promote(struct unit *unit) {
             if (LLVMIsAAllocaInst(instruction)) any |= prepare(unit, instruction);
     }
     each_checked_instruction(unit, keep_load);
-    if (any) unit_run(unit, "function(sroa<preserve-cfg>)");
+    /* SROA takes time by the square of the variables that it promotes, so the simple ones go first. */
+    if (any) unit_run(unit, "function(mem2reg,sroa<preserve-cfg>)");
     each_checked_instruction(unit, release);
     return any;
 }
