@@ -306,6 +306,25 @@ END
     prints "30 4 5"
 }
 
+test_a_register_may_have_one_percent_sign() {
+    cat >lanes.cu <<'END'
+#define LANE(to) asm("mov.u32 %0, %laneid;" : "=r"(to))
+__global__ void k(unsigned four) {
+    unsigned lane, sum;
+    LANE(lane);
+    asm volatile("{ .reg .u32 %own, %%other;\n\t"
+                 "mov.u32 %own, %tid.x; mov.u32 %%other, %ntid.x;" // 100 percent PTX
+                 "add.u32 %0, %own, %%other; }"
+                 : "=r"(sum)
+                 : "r"(lane %four));
+    if (threadIdx.x == 33) printf("%u %u\n", lane, sum);
+}
+int main() { k<<<1, 40>>>(4); }
+END
+    exits 0 assay cc -run lanes.cu
+    prints "1 73"
+}
+
 test_what_cannot_be_mended_is_explained() {
     cat >dialect.cu <<'END'
 struct Sum { float value = 0; };

@@ -147,6 +147,29 @@ static void separate_operands(struct mending *mending, const struct remark *erro
         edit(mending, error->file, error->offset, 0, strdup(","));
 }
 
+/* The `%` that a remark is about, which stands a little before it; SIZE_MAX if there is none. */
+static size_t find_percent(const struct mending *mending, const struct remark *remark) {
+    for (size_t back = 0; remark && back <= 2 && back <= remark->offset; back++)
+        if (text_of(mending, remark)[remark->offset - back] == '%') return remark->offset - back;
+    return SIZE_MAX;
+}
+
+/* nvcc takes `%laneid` for `%%laneid`. Clang names only the first in a statement, and in a macro by a note.
+ */
+static void double_percents(struct mending *mending, const struct remark *error, const struct remark *next) {
+    const struct remark *place = find_percent(mending, error) != SIZE_MAX ? error : next;
+    size_t at = find_percent(mending, place);
+    if (at == SIZE_MAX) return;
+    const char *text = text_of(mending, place);
+    for (bool is_quoted = true; text[at] && (is_quoted || !strchr(":;", text[at])); at++) {
+        is_quoted ^= text[at] == '"';
+        if (!is_quoted || !strchr("%\\", text[at]) || !text[at + 1]) continue;
+        if (text[at] == '%' && is_in_name(text[at + 1]) && !isdigit((unsigned char)text[at + 1]))
+            edit(mending, place->file, at, 0, strdup("%"));
+        at++;
+    }
+}
+
 /* nvcc lets a constant expression name a static member through `this`. */
 static void name_class(struct mending *mending, const struct remark *note, const struct remark *next) {
     (void)next;
@@ -194,6 +217,7 @@ static const struct mend {
              {"missing 'typename' prior to", add_typename},
              {"note: use of 'this' pointer is only allowed", name_class},
              {"expected ')'", separate_operands},
+             {"invalid % escape in inline assembly", double_percents},
              {"an attribute list cannot appear here", respell_alignment},
              {"initialization is not supported for __shared__", skip_constructor}};
 
