@@ -35,21 +35,6 @@ endforeach()
 write_headers("#include <cuda_pipeline_primitives.h>" cuda_pipeline.h)
 write_headers("#include <cooperative_groups/reduce.h>" cooperative_groups/scan.h)
 
-# Thrust's own headers include these too, and must be read to their end first.
-foreach(name adjacent_difference binary_search copy count device_malloc device_ptr device_vector equal execution_policy
-    extrema fill find for_each gather generate host_vector inner_product logical merge partition reduce remove replace
-    reverse scan scatter sequence set_operations sort transform transform_reduce transform_scan unique)
-  write_headers("#pragma clang system_header
-#ifdef ASSAY_IN_THRUST
-#include_next <thrust/${name}.h>
-#else
-#define ASSAY_IN_THRUST
-#include_next <thrust/${name}.h>
-#include <assay/thrust_companions.h>
-#undef ASSAY_IN_THRUST
-#endif" assay/mends/thrust/${name}.h)
-endforeach()
-
 # For GPUs that had no memory model, CUB spells relaxed atomics as plain accesses, which would race here.
 foreach(access load store)
   write_headers("#pragma clang system_header

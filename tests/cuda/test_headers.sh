@@ -44,16 +44,20 @@ END
 
 test_thrusts_headers_bring_what_they_do_in_cuda_13() {
     cat >brought.cu <<'END'
+#include <stdio.h>
 #include <thrust/device_ptr.h>
+#include <thrust/system/cuda/detail/par.h>
 int main() {
+    (void)thrust::cuda::par;
     thrust::pair<int, int> ends(2, 9);
     thrust::counting_iterator<int> first(ends.first), last(ends.second);
     thrust::advance(first, 1);
     printf("%d\n", int(thrust::distance(first, last)));
 }
 END
-    exits 0 assay cc -w brought.cu -run
+    exits 0 assay cc -w -std=c++14 -Xcompiler -std=c++14 brought.cu -run
     prints 6
+    exits 0 assay env c++ -x c++ -fsyntax-only brought.cu
 }
 
 # The numbers are mpmath's.

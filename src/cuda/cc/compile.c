@@ -144,6 +144,7 @@ static void compile_host(struct half *host) {
     if (is_cuda && !preprocess)
         TOOL_ADD(&clang, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/null");
     tool_add_list(&clang, request->host.items, request->host.count);
+    if (compilation->needs_cxx17) TOOL_ADD(&clang, "-std=gnu++17"); /* also over one from -Xcompiler */
     /* Clang's warnings are not the ones that the program was written to pass. */
     TOOL_ADD(&clang, "-Wno-error");
     tool_add_list(&clang, request->dependencies.items, request->dependencies.count);
