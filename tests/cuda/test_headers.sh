@@ -60,6 +60,26 @@ END
     exits 0 assay env c++ -x c++ -fsyntax-only brought.cu
 }
 
+test_thrust_keeps_the_functors_of_cuda_12() {
+    cat >older.cu <<'END'
+#include <thrust/device_vector.h>
+#ifdef OWN
+namespace thrust { template <class, class> struct unary_function {}; }
+#endif
+struct twice : thrust::unary_function<int, int> {
+    __device__ int operator()(int x) const { return 2 * x; }
+};
+int main() {
+    thrust::device_vector<int> values(2, 3), chosen(std::initializer_list<int>{0, 1});
+    thrust::transform_if(values.begin(), values.end(), chosen.begin(), values.begin(), twice(), thrust::identity<int>());
+    printf("%d %d\n", int(values[0]), int(values[1]));
+}
+END
+    exits 0 assay cc older.cu -run
+    prints "3 6"
+    exits 0 assay cc -DOWN -c older.cu
+}
+
 # The numbers are mpmath's.
 test_the_runtimes_header_brings_utility() {
     cat >pairs.cpp <<'END'
