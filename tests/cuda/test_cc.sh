@@ -325,6 +325,39 @@ END
     prints "1 73"
 }
 
+test_a_mistake_counts_only_in_a_template_that_is_used() {
+    cat >unused.cu <<'END'
+template <class T> __device__ T plus(T x) { return x + 1; }
+template <class T> __device__ T minus(T x) { return x - mistyped; }
+__global__ void k() { printf("%d\n", USED(4)); }
+int main() { k<<<1, 1>>>(); }
+END
+    exits 0 assay cc -std=c++20 -DUSED=plus -run unused.cu
+    prints 5
+    is_silent
+    exits 1 assay cc -DUSED=minus unused.cu
+    says "unused.cu:2:57: error: use of undeclared identifier 'mistyped'"
+}
+
+test_device_code_may_use_a_class_that_differs_by_side() {
+    cat >sides.cu <<'END'
+#ifdef __CUDA_ARCH__
+struct Number { SIDE Number() {} int value = 4; };
+#else
+struct Number { __host__ Number() {} int value = 0; };
+#endif
+__global__ void k() {
+    Number number;
+    printf("%d\n", number.value);
+}
+int main() { k<<<1, 1>>>(); }
+END
+    exits 0 assay cc -DSIDE=__device__ -run sides.cu
+    prints 4
+    exits 1 assay cc -DSIDE=__host__ sides.cu
+    says "call to __host__ function from __global__ function"
+}
+
 test_what_cannot_be_mended_is_explained() {
     cat >dialect.cu <<'END'
 struct Sum { float value = 0; };

@@ -60,6 +60,19 @@ END
     exits 0 assay env c++ -x c++ -fsyntax-only brought.cu
 }
 
+test_thrusts_headers_bring_what_they_did_in_cuda_12() {
+    cat >older.cu <<'END'
+#include <thrust/device_ptr.h>
+int main() {
+    int values[] = {4, 9, 2};
+    thrust::sort(thrust::host, values, values + 2, thrust::greater<int>());
+    printf("%d\n", int(thrust::max_element(values, values + 3) - values));
+}
+END
+    exits 0 assay cc -w older.cu -run
+    prints 0
+}
+
 test_thrust_keeps_the_functors_of_cuda_12() {
     cat >older.cu <<'END'
 #include <thrust/device_vector.h>

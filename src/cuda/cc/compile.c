@@ -39,12 +39,26 @@ static const char *const lenient_options[] = {"-Wno-c++11-narrowing",
                                               "-Wno-pass-failed",
                                               "-Wno-unknown-warning-option",
                                               "-Wno-cuda-compat",
+                                              "-Wno-delayed-template-parsing-in-cxx20",
                                               "-Wno-missing-braces",
                                               "-Wno-implicit-const-int-float-conversion",
                                               "-Wno-inconsistent-missing-override"};
 static const char *const lenient_c_options[] = {
     "-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int", "-Wno-error=int-conversion",
     "-Wno-error=incompatible-function-pointer-types", "-Wno-unknown-warning-option"};
+
+/* Options that clang gets for another try, once its messages have the sign. */
+static const struct concession {
+    const char *sign, *option;
+} concessions[] = {
+    /* Before CUDA 13, Thrust, CUB and libcu++ took C++11, and each of Thrust's headers brought most others.
+     */
+    {"CCCL_IGNORE_DEPRECATED_CPP_DIALECT", "-std=gnu++17"},
+    {" in namespace 'thrust'", "-DASSAY_ALL_OF_THRUST"},
+    /* nvcc does not read the device code of a template that nothing uses. */
+    {"use of undeclared identifier", "-fdelayed-template-parsing"},
+    /* Nor does it mind, in the host's half, which side a function that device code calls is for. */
+    {"call to __host__ function from", "-fgpu-defer-diag"}};
 
 /* -O2 gives lifetime markers, which the checks read. With errno in play, <cmath> calls our math functions
  * and not LLVM's. */
@@ -88,7 +102,7 @@ static struct tool start_clang(const struct compilation *compilation, struct tex
     if (kind == INPUT_C) {
         tool_add_list(&clang, lenient_c_options, COUNT_OF(lenient_c_options));
     } else {
-        const char *standard = request->standard && !compilation->needs_cxx17 ? request->standard : "c++17";
+        const char *standard = request->standard ? request->standard : "c++17";
         tool_add(&clang, "-std=%s%s", *standard == 'c' ? "gnu" : "", standard + (*standard == 'c'));
         tool_add_list(&clang, lenient_options, COUNT_OF(lenient_options));
     }
@@ -105,6 +119,12 @@ static struct tool start_clang(const struct compilation *compilation, struct tex
     return clang;
 }
 
+/* After the user's options, which they override. */
+static void add_concessions(struct tool *clang, const struct compilation *compilation) {
+    for (size_t i = 0; i < COUNT_OF(concessions); i++)
+        if (compilation->concessions >> i & 1) TOOL_ADD(clang, concessions[i].option);
+}
+
 /* What clang makes of one side of a source. */
 struct half {
     const struct compilation *compilation;
@@ -118,6 +138,7 @@ static void compile_device(struct half *device) {
                 step = {.request = request, .messages = &device->messages};
     struct text bitcode = {0};
     tool_add_list(&clang, device_options, COUNT_OF(device_options));
+    add_concessions(&clang, device->compilation);
     if (request->host_debug) TOOL_ADD(&clang, "-Xclang", "-debug-info-kind=standalone");
     tool_add(&clang, "-D__CUDA_ARCH__=%u", request->device.architecture);
     TOOL_ADD(&clang, device->compilation->source.word);
@@ -144,7 +165,7 @@ static void compile_host(struct half *host) {
     if (is_cuda && !preprocess)
         TOOL_ADD(&clang, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/null");
     tool_add_list(&clang, request->host.items, request->host.count);
-    if (compilation->needs_cxx17) TOOL_ADD(&clang, "-std=gnu++17"); /* also over one from -Xcompiler */
+    add_concessions(&clang, compilation);
     /* Clang's warnings are not the ones that the program was written to pass. */
     TOOL_ADD(&clang, "-Wno-error");
     tool_add_list(&clang, request->dependencies.items, request->dependencies.count);
@@ -228,13 +249,17 @@ static void join_halves(struct compilation *compilation, const struct text *devi
     text_free(&finished);
 }
 
+static bool concede(struct compilation *compilation, const char *messages) {
+    const unsigned before = compilation->concessions;
+    for (size_t i = 0; compilation->source.kind == INPUT_CUDA && i < COUNT_OF(concessions); i++)
+        if (strstr(messages, concessions[i].sign)) compilation->concessions |= 1U << i;
+    return compilation->concessions != before;
+}
+
 /* Whether there is something new for clang to try. */
 static bool mend(struct compilation *compilation, const struct half *refused) {
     if (refused->status != CC_REFUSED) return false;
-    /* Before CUDA 13, Thrust, CUB and libcu++ took C++11. */
-    if (!compilation->needs_cxx17 &&
-        strstr(text_string(&refused->messages), "CCCL_IGNORE_DEPRECATED_CPP_DIALECT"))
-        return compilation->needs_cxx17 = true;
+    if (concede(compilation, text_string(&refused->messages))) return true;
     if (!dialect_mend(&compilation->mended, text_string(&refused->messages))) return false;
     for (size_t i = 0; i < compilation->mended.count && compilation->status == CC_DONE; i++) {
         char ending[32];

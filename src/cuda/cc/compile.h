@@ -10,7 +10,7 @@ struct compilation {
     char *target;  /* of its rule of dependencies */
     char *scratch; /* the start of the names of its temporary files */
     mended_files mended;
-    bool needs_cxx17; /* in place of the older standard that was asked for */
+    unsigned concessions; /* a bit for each that has been made */
 
     enum cc_status status;
     struct text messages, printed;
