@@ -237,6 +237,13 @@ END
     says "__constant__ variables take 65537 bytes"
 }
 
+test_a_folder_may_come_with_its_quotes() {
+    mkdir "my headers"
+    touch "my headers/mine.h"
+    echo '#include <mine.h>' >quoted.cu
+    exits 0 assay cc '-I"my headers"' -c quoted.cu
+}
+
 test_outputs_go_where_nvcc_puts_them() {
     mkdir objects
     echo 'int main(int, char **words) { puts(words[2]); }' >main.cu

@@ -92,6 +92,24 @@ def options() -> bytes:
     return compile_source(source, *words, names=(b"fill<int>", b"&space::variable"))
 
 
+def header_on_disk() -> bytes:
+    return compile_source(b'#include "beside.h"\nextern "C" __global__ void ask(int *out) { *out = BESIDE; }')
+
+
+def managed() -> bytes:
+    module = compile_ir(b"""
+    @count = addrspace(1) global i32 10
+    !nvvm.annotations = !{!0}
+    !0 = !{i32 addrspace(1)* @count, !"managed", i32 1}""")
+    driver = ctypes.CDLL("libcuda.so.1")
+    context, loaded, address = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.c_void_p()
+    assert driver.cuInit(0) == 0 and driver.cuCtxCreate_v2(ctypes.byref(context), 0, 0) == 0
+    assert driver.cuModuleLoadData(ctypes.byref(loaded), module) == 0
+    assert driver.cuModuleGetGlobal_v2(ctypes.byref(address), None, loaded, b"count") == 0
+    print(ctypes.cast(address, ctypes.POINTER(ctypes.c_int))[0])
+    return module
+
+
 def mixed() -> bytes:
     source = b'__device__ int factor = 3; extern "C" __device__ int triple(int x) { return factor * x; }'
     return link(compile_ir(CALLER), compile_source(source, b"-rdc=true"))

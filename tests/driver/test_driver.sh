@@ -79,6 +79,20 @@ test_nvrtc() {
     prints "342 800 8 0"
 }
 
+test_nvrtc_finds_a_header_beside_the_program() {
+    build load
+    mkdir 'one, "two"' && cd 'one, "two"' || return
+    echo '#define BESIDE 17' >beside.h
+    exits 0 assay run python3 "$folder/compilers.py" header_on_disk
+    exits 0 assay run ../load module.bin ask
+    prints "17 0 0 0"
+}
+
+test_the_host_reads_a_managed_variable_of_ir() {
+    exits 0 assay run python3 "$folder/compilers.py" managed
+    prints 10
+}
+
 test_linking_ir_with_source() {
     build load
     exits 0 assay run python3 "$folder/compilers.py" mixed

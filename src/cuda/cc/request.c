@@ -73,6 +73,11 @@ static void add_library(struct request *request, const char *name) {
 
 /* The user's folders come before assay's, but for one that would hide it. */
 static void add_header_folder(struct request *request, const char *option, const char *folder) {
+    size_t length = strlen(folder);
+    /* nvcc's commands go through a shell, which drops these. */
+    if (length > 2 && folder[0] == '"' && folder[length - 1] == '"' &&
+        !(folder = keep(request, strndup(folder + 1, length - 2))))
+        return;
     add(request, &request->preprocessor, toolkit_has_headers_in(folder) ? "-idirafter" : option);
     add(request, &request->preprocessor, folder);
 }

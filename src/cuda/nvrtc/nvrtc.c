@@ -190,7 +190,10 @@ static void start_command(struct command_line *line, const char *folder) {
 
 static void finish_command(struct command_line *line, const char *name) {
     char *path = path_absolute(name);
-    if (path) command_line_add(line, "-I\"%.*s\"", (int)(path_base_name(path) - path), path);
+    if (path) {
+        path[path_base_name(path) - path] = 0;
+        command_line_add_item(line, "-I", path);
+    }
     if (line->all_on_device) command_line_add(line, "-D__ASSAY_ALL_ON_DEVICE__");
     name = path_base_name(name);
     command_line_add(line, "%s%s", strchr("-@", *name) ? "./" : "", name);

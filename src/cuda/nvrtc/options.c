@@ -105,10 +105,10 @@ static const struct option *find(const char *word, const char **value) {
     return NULL;
 }
 
-static void add_item(struct command_line *line, const struct option *option, const char *value) {
+void command_line_add_item(struct command_line *line, const char *option, const char *value) {
     struct text escaped = {0};
     for (; *value; value++) text_printf(&escaped, "%s%c", strchr(",\"\\", *value) ? "\\" : "", *value);
-    command_line_add(line, "%s", option->name);
+    command_line_add(line, "%s", option);
     command_line_add(line, "%s", text_string(&escaped));
     line->failed |= escaped.failed;
     text_free(&escaped);
@@ -124,7 +124,7 @@ static void apply(struct command_line *line, const struct option *option, const 
     case VALUE: command_line_add(line, "%s=%s", option->name, value); break;
     case MACRO:
     case FOLDER:
-    case HEADER: add_item(line, option, path ? path : value); break;
+    case HEADER: command_line_add_item(line, option->name, path ? path : value); break;
     case ALL_ON_DEVICE: line->all_on_device = true; break;
     }
     free(path);

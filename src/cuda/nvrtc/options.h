@@ -10,6 +10,8 @@ struct command_line {
 };
 
 void command_line_add(struct command_line *line, const char *format, ...) PRINTF_LIKE(2);
+/* For an option that takes a list, so that commas and quotes stay in the one value. */
+void command_line_add_item(struct command_line *line, const char *option, const char *value);
 void command_line_free(struct command_line *line);
 
 /* Paths become absolute. False, with the reason in `log`, for what is no option. */

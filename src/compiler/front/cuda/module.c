@@ -27,17 +27,23 @@ static void drop_unused(struct unit *unit) {
     unit_run(unit, "globaldce");
 }
 
-static uint64_t launch_bound(struct unit *unit, ir_value kernel) {
+/* Zero if it has none. */
+static uint64_t nvvm_annotation(struct unit *unit, ir_value global, const char *name) {
     unsigned count = LLVMGetNamedMetadataNumOperands(unit->module, "nvvm.annotations"), length = 0;
     ir_value *nodes = ALLOCATE(ir_value, count + 1);
     LLVMGetNamedMetadataOperands(unit->module, "nvvm.annotations", nodes);
     for (unsigned i = 0; i < count; i++) {
         const char *key = metadata_string(nodes[i], 1, &length);
-        if (metadata_operand(nodes[i], 0) == kernel && length == strlen("maxntidx") &&
-            !memcmp(key, "maxntidx", length))
+        if (metadata_operand(nodes[i], 0) == global && length == strlen(name) && !memcmp(key, name, length))
             return LLVMConstIntGetZExtValue(metadata_operand(nodes[i], 2));
     }
     return 0;
+}
+
+static void mark_managed(struct unit *unit) {
+    for (ir_value global = LLVMGetFirstGlobal(unit->module); global; global = LLVMGetNextGlobal(global))
+        if (!LLVMIsGlobalConstant(global) && nvvm_annotation(unit, global, "managed"))
+            LLVMSetSection(global, "assay.managed");
 }
 
 static bool function_signals(ir_value function) {
@@ -88,7 +94,7 @@ static void write_kernels(struct unit *unit, struct module_options options, stru
     EACH_FUNCTION (function, unit->module) {
         if (!function_is_kernel(function)) continue;
         wire_put_string(&kernels, ir_name(function));
-        wire_put_number(&kernels, launch_bound(unit, function));
+        wire_put_number(&kernels, nvvm_annotation(unit, function, "maxntidx"));
         wire_put_number(&kernels,
                         kernel_flags(function, &flags_of) | (options.relocatable ? KERNEL_RECURSES : 0));
         for (unsigned axis = 0; axis < 3; axis++) wire_put_number(&kernels, required_cluster(function, axis));
@@ -137,6 +143,7 @@ static void write_files(struct unit *unit, struct text *out) {
 static bool prepare(struct unit *unit, struct module_options options, struct text *out) {
     struct text variables = {0}, bitcode = {0}, module = {0};
     lower_annotations(unit);
+    mark_managed(unit);
     lower_coordinates(unit);
     lower_references(unit);
     if (!options.is_optimised) lower_shifts(unit);
