@@ -96,11 +96,8 @@ def header_on_disk() -> bytes:
     return compile_source(b'#include "beside.h"\nextern "C" __global__ void ask(int *out) { *out = BESIDE; }')
 
 
-def managed() -> bytes:
-    module = compile_ir(b"""
-    @count = addrspace(1) global i32 10
-    !nvvm.annotations = !{!0}
-    !0 = !{i32 addrspace(1)* @count, !"managed", i32 1}""")
+def print_count(module: bytes) -> bytes:
+    """Reads the variable as the host's own memory, which it must be if it is managed."""
     driver = ctypes.CDLL("libcuda.so.1")
     context, loaded, address = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.c_void_p()
     assert driver.cuInit(0) == 0 and driver.cuCtxCreate_v2(ctypes.byref(context), 0, 0) == 0
@@ -108,6 +105,18 @@ def managed() -> bytes:
     assert driver.cuModuleGetGlobal_v2(ctypes.byref(address), None, loaded, b"count") == 0
     print(ctypes.cast(address, ctypes.POINTER(ctypes.c_int))[0])
     return module
+
+
+def managed() -> bytes:
+    text = b"""
+    @count = addrspace(1) global i32 10
+    !nvvm.annotations = !{!0}
+    !0 = !{i32 addrspace(1)* @count, !"managed", i32 1}"""
+    return print_count(compile_ir(text))
+
+
+def static() -> bytes:
+    return print_count(compile_source(b"static __managed__ int count = 12; __global__ void f() { count++; }"))
 
 
 def mixed() -> bytes:

@@ -93,6 +93,11 @@ test_the_host_reads_a_managed_variable_of_ir() {
     prints 10
 }
 
+test_a_static_variable_is_found_by_its_plain_name() {
+    exits 0 assay run python3 "$folder/compilers.py" static
+    prints 12
+}
+
 test_linking_ir_with_source() {
     build load
     exits 0 assay run python3 "$folder/compilers.py" mixed

@@ -174,15 +174,25 @@ CUresult cuLibraryGetModule(CUmodule *module, CUlibrary library) {
 /* ---- What is in them ---- */
 
 /* Programs ask for names that may not be there, so that is no finding. */
+static struct symbol *symbol_in_parts(const struct loaded *loaded, enum symbol_kind kind, const char *name) {
+    struct symbol *symbol = NULL;
+    for (size_t i = 0; !symbol && i < loaded->parts.count; i++)
+        symbol = module_symbol(loaded->parts.items[i], kind, name);
+    return symbol;
+}
+
 static struct symbol *find_symbol(struct call *call, const struct loaded *loaded, enum symbol_kind kind,
                                   const char *name) {
     if (!loaded || !call_require_pointer(call, name, "the name")) return NULL;
-    for (size_t i = 0; i < loaded->parts.count; i++) {
-        struct symbol *symbol = module_symbol(loaded->parts.items[i], kind, name);
-        if (symbol) return symbol;
+    struct symbol *symbol = symbol_in_parts(loaded, kind, name);
+    if (!symbol && kind == SYMBOL_VARIABLE) {
+        /* Clang mangles the name of a static variable, which nvcc leaves as it is. */
+        char *mangled = string_printf("_ZL%zu%s", strlen(name), name);
+        if (mangled) symbol = symbol_in_parts(loaded, kind, mangled);
+        free(mangled);
     }
-    call_decline(call, cudaErrorSymbolNotFound);
-    return NULL;
+    if (!symbol) call_decline(call, cudaErrorSymbolNotFound);
+    return symbol;
 }
 
 static void give_function(struct call *call, void **result, void *module, const char *name) {
