@@ -57,6 +57,7 @@ int main() {
 END
     exits 0 assay cc -w -std=c++14 -Xcompiler -std=c++14 brought.cu -run
     prints 6
+    exits 0 assay cc -w -std=c++14 -x c++ -c brought.cu
     exits 0 assay env c++ -x c++ -fsyntax-only brought.cu
 }
 

@@ -50,15 +50,15 @@ static const char *const lenient_c_options[] = {
 /* Options that clang gets for another try, once its messages have the sign. */
 static const struct concession {
     const char *sign, *option;
+    bool is_for_host_sources; /* C++ too, besides CUDA */
 } concessions[] = {
-    /* Before CUDA 13, Thrust, CUB and libcu++ took C++11, and each of Thrust's headers brought most others.
-     */
-    {"CCCL_IGNORE_DEPRECATED_CPP_DIALECT", "-std=gnu++17"},
-    {" in namespace 'thrust'", "-DASSAY_ALL_OF_THRUST"},
+    /* Before CUDA 13, CCCL took C++11, and each of Thrust's headers brought most others. */
+    {"CCCL_IGNORE_DEPRECATED_CPP_DIALECT", "-std=gnu++17", true},
+    {" in namespace 'thrust'", "-DASSAY_ALL_OF_THRUST", true},
     /* nvcc does not read the device code of a template that nothing uses. */
-    {"use of undeclared identifier", "-fdelayed-template-parsing"},
+    {"use of undeclared identifier", "-fdelayed-template-parsing", false},
     /* Nor does it mind, in the host's half, which side a function that device code calls is for. */
-    {"call to __host__ function from", "-fgpu-defer-diag"}};
+    {"call to __host__ function from", "-fgpu-defer-diag", false}};
 
 /* -O2 gives lifetime markers, which the checks read. With errno in play, <cmath> calls our math functions
  * and not LLVM's. */
@@ -251,8 +251,11 @@ static void join_halves(struct compilation *compilation, const struct text *devi
 
 static bool concede(struct compilation *compilation, const char *messages) {
     const unsigned before = compilation->concessions;
-    for (size_t i = 0; compilation->source.kind == INPUT_CUDA && i < COUNT_OF(concessions); i++)
-        if (strstr(messages, concessions[i].sign)) compilation->concessions |= 1U << i;
+    for (size_t i = 0; i < COUNT_OF(concessions); i++)
+        if ((compilation->source.kind == INPUT_CUDA ||
+             (compilation->source.kind == INPUT_CXX && concessions[i].is_for_host_sources)) &&
+            strstr(messages, concessions[i].sign))
+            compilation->concessions |= 1U << i;
     return compilation->concessions != before;
 }
 
