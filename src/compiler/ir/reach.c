@@ -19,19 +19,18 @@ const char *metadata_string(LLVMValueRef node, unsigned index, unsigned *length)
     return string ? string : "";
 }
 
-/* CUDA marks its kernels only in this list. */
-static bool is_annotated_kernel(LLVMValueRef function) {
-    LLVMModuleRef module = LLVMGetGlobalParent(function);
+LLVMValueRef nvvm_annotation(LLVMValueRef global, const char *name) {
+    LLVMModuleRef module = LLVMGetGlobalParent(global);
     unsigned count = LLVMGetNamedMetadataNumOperands(module, "nvvm.annotations");
     LLVMValueRef *nodes = (LLVMValueRef *)calloc(count + 1, sizeof(LLVMValueRef));
-    if (!nodes) return false;
+    if (!nodes) return NULL;
     LLVMGetNamedMetadataOperands(module, "nvvm.annotations", nodes);
-    bool found = false;
+    LLVMValueRef found = NULL;
     for (unsigned i = 0; i < count && !found; i++) {
-        if (metadata_operand(nodes[i], 0) != function) continue;
+        if (metadata_operand(nodes[i], 0) != global) continue;
         unsigned length = 0;
         const char *key = metadata_string(nodes[i], 1, &length);
-        found = length == strlen("kernel") && memcmp(key, "kernel", length) == 0;
+        if (length == strlen(name) && memcmp(key, name, length) == 0) found = nodes[i];
     }
     free((void *)nodes);
     return found;
@@ -39,7 +38,7 @@ static bool is_annotated_kernel(LLVMValueRef function) {
 
 bool function_is_kernel(LLVMValueRef function) {
     if (LLVMIsDeclaration(function)) return false;
-    return LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv || is_annotated_kernel(function);
+    return LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv || nvvm_annotation(function, "kernel");
 }
 
 /* SYCL names a kernel as C++ would the name of its type. The demangler refuses the longest. */

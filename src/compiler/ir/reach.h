@@ -20,6 +20,9 @@ char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *sta
 /* A function's name as its source spells it. The caller frees it. */
 char *function_source_name(LLVMValueRef function);
 
+/* The node that gives `global` this key, with its value as operand 2; null if there is none. */
+LLVMValueRef nvvm_annotation(LLVMValueRef global, const char *name);
+
 /* The operands of metadata nodes. Past the end, they give null or an empty string. */
 LLVMValueRef metadata_operand(LLVMValueRef node, unsigned index);
 const char *metadata_string(LLVMValueRef node, unsigned index, unsigned *length);

@@ -173,7 +173,6 @@ CUresult cuLibraryGetModule(CUmodule *module, CUlibrary library) {
 
 /* ---- What is in them ---- */
 
-/* Programs ask for names that may not be there, so that is no finding. */
 static struct symbol *symbol_in_parts(const struct loaded *loaded, enum symbol_kind kind, const char *name) {
     struct symbol *symbol = NULL;
     for (size_t i = 0; !symbol && i < loaded->parts.count; i++)
@@ -181,6 +180,7 @@ static struct symbol *symbol_in_parts(const struct loaded *loaded, enum symbol_k
     return symbol;
 }
 
+/* Programs ask for names that may not be there, so that is no finding. */
 static struct symbol *find_symbol(struct call *call, const struct loaded *loaded, enum symbol_kind kind,
                                   const char *name) {
     if (!loaded || !call_require_pointer(call, name, "the name")) return NULL;

@@ -8,6 +8,7 @@
 
 /* Our headers annotate declarations with these. They become the names of sections. */
 #define ANNOTATION_CONSTANT "assay.constant" /* a variable is declared __constant__ */
+#define ANNOTATION_MANAGED "assay.managed"   /* or __managed__ */
 #define ANNOTATION_GRADUAL "assay.gradual"   /* a function keeps subnormals, whatever -ftz says */
 #define ANNOTATION_CLUSTER "assay.cluster"   /* but this one gives the size of a kernel's clusters */
 

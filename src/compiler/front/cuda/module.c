@@ -28,22 +28,15 @@ static void drop_unused(struct unit *unit) {
 }
 
 /* Zero if it has none. */
-static uint64_t nvvm_annotation(struct unit *unit, ir_value global, const char *name) {
-    unsigned count = LLVMGetNamedMetadataNumOperands(unit->module, "nvvm.annotations"), length = 0;
-    ir_value *nodes = ALLOCATE(ir_value, count + 1);
-    LLVMGetNamedMetadataOperands(unit->module, "nvvm.annotations", nodes);
-    for (unsigned i = 0; i < count; i++) {
-        const char *key = metadata_string(nodes[i], 1, &length);
-        if (metadata_operand(nodes[i], 0) == global && length == strlen(name) && !memcmp(key, name, length))
-            return LLVMConstIntGetZExtValue(metadata_operand(nodes[i], 2));
-    }
-    return 0;
+static uint64_t annotated_number(ir_value global, const char *name) {
+    ir_value node = nvvm_annotation(global, name);
+    return node ? LLVMConstIntGetZExtValue(metadata_operand(node, 2)) : 0;
 }
 
 static void mark_managed(struct unit *unit) {
     for (ir_value global = LLVMGetFirstGlobal(unit->module); global; global = LLVMGetNextGlobal(global))
-        if (!LLVMIsGlobalConstant(global) && nvvm_annotation(unit, global, "managed"))
-            LLVMSetSection(global, "assay.managed");
+        if (!LLVMIsGlobalConstant(global) && annotated_number(global, "managed"))
+            LLVMSetSection(global, ANNOTATION_MANAGED);
 }
 
 static bool function_signals(ir_value function) {
@@ -94,7 +87,7 @@ static void write_kernels(struct unit *unit, struct module_options options, stru
     EACH_FUNCTION (function, unit->module) {
         if (!function_is_kernel(function)) continue;
         wire_put_string(&kernels, ir_name(function));
-        wire_put_number(&kernels, nvvm_annotation(unit, function, "maxntidx"));
+        wire_put_number(&kernels, annotated_number(function, "maxntidx"));
         wire_put_number(&kernels,
                         kernel_flags(function, &flags_of) | (options.relocatable ? KERNEL_RECURSES : 0));
         for (unsigned axis = 0; axis < 3; axis++) wire_put_number(&kernels, required_cluster(function, axis));

@@ -55,7 +55,7 @@ static void write_variable(struct extraction *extraction, ir_value global, const
     wire_put_number(out, (is_constant ? VARIABLE_CONSTANT : 0) |
                              (is_external(global) ? VARIABLE_EXTERNAL : 0) |
                              (has_annotation(global, ANNOTATION_CONSTANT) ? VARIABLE_CONSTANT_BANK : 0) |
-                             (has_annotation(global, "assay.managed") ? VARIABLE_MANAGED : 0));
+                             (has_annotation(global, ANNOTATION_MANAGED) ? VARIABLE_MANAGED : 0));
     ir_values named = {0};
     if (!initialiser_write(extraction->unit, global, out, &named))
         refuse(extraction->unit, NULL,

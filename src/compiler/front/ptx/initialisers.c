@@ -61,5 +61,5 @@ void ptx_initialise(struct translator *t, const struct symbol *variable) {
     if (declaration->is_external) return;
     LLVMSetInitializer(variable->value, value_of(t, declaration, LLVMGlobalGetValueType(variable->value)));
     if (declaration->space == PTX_CONSTANT) LLVMSetSection(variable->value, ANNOTATION_CONSTANT);
-    if (declaration->is_managed) LLVMSetSection(variable->value, "assay.managed");
+    if (declaration->is_managed) LLVMSetSection(variable->value, ANNOTATION_MANAGED);
 }
